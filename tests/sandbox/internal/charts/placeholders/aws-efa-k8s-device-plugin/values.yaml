@@ -1,0 +1,2 @@
+nodeSelector: {}
+tolerations: []
