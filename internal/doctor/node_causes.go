@@ -50,18 +50,21 @@ func (c *cluster) diagnoseNode(n *node) *Finding {
 
 // planned covers the operator's own maintenance, during which a node is cordoned, restarts or has no GPUs.
 func (c *cluster) planned(n *node) *Finding {
+	if condition := n.unreadiness(); condition != nil && !c.within(condition.LastTransitionTime.Time, c.Grace) {
+		return nil // longer than any reboot
+	}
 	switch n.Labels[driverUpgradeLabel] {
 	case "", "upgrade-done", "upgrade-required", "upgrade-failed":
 	default:
-		if pod := n.components[driver]; pod == nil || isReady(pod) || !holdupOf(pod).final() {
-			return waiting(CauseDriver, "The operator is upgrading the driver.",
-				"Wait: it returns the node to service when the new driver is validated.", label(n, driverUpgradeLabel))
+		if s := c.operandStall(n, driver); s != nil && s.object.Kind == "Pod" && !c.excuses(s.since, s) {
+			return s.with(label(n, driverUpgradeLabel))
 		}
-		return c.podStall(n, driver).with(label(n, driverUpgradeLabel))
+		return waiting(CauseDriver, "The operator is upgrading the driver.",
+			"Wait: it returns the node to service when the new driver is validated.", label(n, driverUpgradeLabel))
 	}
 	if state := n.Labels[migStateLabel]; state == "pending" || state == "rebooting" {
-		if pod := n.components[migManager]; pod != nil && !isReady(pod) && holdupOf(pod).final() {
-			return c.podStall(n, migManager).with(label(n, migStateLabel))
+		if s := c.operandStall(n, migManager); s != nil && s.final {
+			return s.with(label(n, migStateLabel))
 		}
 		return waiting(CauseMIG, "The MIG manager is partitioning the GPUs.",
 			"Wait: on some clouds that takes a reboot.", label(n, migConfigLabel), label(n, migStateLabel))

@@ -22,6 +22,7 @@ func addTaint(n *corev1.Node) { n.Spec.Taints = append(n.Spec.Taints, teamTaint)
 
 func notReady(n *corev1.Node) *corev1.Node {
 	n.Status.Conditions[0].Status, n.Status.Conditions[0].Message = corev1.ConditionUnknown, "Kubelet stopped posting node status."
+	n.Status.Conditions[0].LastTransitionTime = ago(time.Minute)
 	return n
 }
 
@@ -48,6 +49,9 @@ func TestNodeState(t *testing.T) {
 		{"MIG failed and left the GPU whole", func(s *stage) { s.node("a", 1, migConfigLabel+"=all-1g.5gb", migStateLabel+"=failed") },
 			Problem, CauseMIG, says("all-1g.5gb")},
 		{"MIG reboots the node", func(s *stage) { notReady(s.node("a", 0, migStateLabel+"=rebooting")) }, Waiting, CauseMIG, says("partitioning")},
+		{"it never came back from that reboot", func(s *stage) {
+			notReady(s.node("a", 0, migStateLabel+"=rebooting")).Status.Conditions[0].LastTransitionTime = ago(40 * time.Minute)
+		}, Problem, CauseNodeNotReady, says("not ready")},
 		{"the MIG manager crashes", func(s *stage) {
 			s.node("a", 0, migStateLabel+"=pending")
 			stuck(s.operand("nvidia-mig-manager", "a"), "nvidia-mig-manager", "CrashLoopBackOff", 5)

@@ -214,8 +214,10 @@ func allInUse(requests []request, nodes []*node) *Finding {
 	}
 
 	summary := "All GPUs that the pod can use are taken."
-	evidence := []string{fmt.Sprintf("the pod asks for %s; on %s, %s is free in all and at most %s on one node",
-		short, describe(nodes), short.of(free), short.of(most))}
+	evidence := []string{fmt.Sprintf("the pod asks for %s; free on %s: %s", short, describe(nodes), short.of(free))}
+	if most < free {
+		evidence[0] += fmt.Sprintf(", at most %s on one node", short.of(most))
+	}
 	if !isGPUResource(short.name) {
 		summary = fmt.Sprintf("GPUs are free, but other pods have taken the %s beside them.", short.name)
 	} else if free >= short.amount {

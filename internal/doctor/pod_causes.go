@@ -26,7 +26,9 @@ func (c *cluster) diagnosePod(pod *corev1.Pod) *Finding {
 	if verdict == "" {
 		return f
 	}
+	// What follows is about freeing room by force, which says nothing of the cause.
 	verdict, _, _ = strings.Cut(verdict, " preemption:")
+	verdict = strings.TrimSuffix(verdict, " no new claims to deallocate,")
 	return f.with(quote("scheduler", verdict))
 }
 

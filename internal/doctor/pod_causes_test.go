@@ -75,13 +75,13 @@ func TestPodAgainstExistingNodes(t *testing.T) {
 				s.running("holder-"+name, name, oneGPU)
 			}
 			s.pending("train", "nvidia.com/gpu=2")
-		}, Problem, CauseInUse, says("not on one node", "2 is free in all and at most 1")},
+		}, Problem, CauseInUse, says("not on one node", "pool main: 2, at most 1 on one node")},
 		{"a free GPU without CPU", func(s *stage) {
 			s.node("a", 1)
 			s.running("hog", "a", "cpu=7500m")
 			s.pending("train", oneGPU, "cpu=1")
 		},
-			Problem, CauseInUse, says("taken the cpu", "at most 500m")},
+			Problem, CauseInUse, says("taken the cpu", "pool main: 500m")},
 		{"no GPU node and no autoscaler", func(s *stage) { s.pending("train", oneGPU) }, Problem, CauseNoGPUNodes, says("minNodes")},
 		{"its node is broken", func(s *stage) {
 			s.discovered()

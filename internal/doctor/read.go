@@ -42,7 +42,14 @@ func Read(ctx context.Context, config *rest.Config) (*Snapshot, error) {
 	}
 	s := &Snapshot{}
 	// client-go would log the failures that it also returns.
-	group, ctx := errgroup.WithContext(klog.NewContext(ctx, klog.Logger{}))
+	ctx = klog.NewContext(ctx, klog.Logger{})
+	// One read goes ahead, or a credential helper that fails would be run, and complain, once for each.
+	err = list(ctx, client, "/api/v1/nodes", "", func(l *corev1.NodeList) { s.Nodes = append(s.Nodes, l.Items...) })
+	if err != nil {
+		return nil, readError(config.Host, "nodes", err)
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
 	required := func(what string, read func() error) {
 		group.Go(func() error { return readError(config.Host, what, read()) })
 	}
@@ -61,9 +68,6 @@ func Read(ctx context.Context, config *rest.Config) (*Snapshot, error) {
 		})
 	}
 
-	required("nodes", func() error {
-		return list(ctx, client, "/api/v1/nodes", "", func(l *corev1.NodeList) { s.Nodes = append(s.Nodes, l.Items...) })
-	})
 	required("pods in all namespaces", func() error {
 		return list(ctx, client, "/api/v1/pods", unfinishedPods, func(l *corev1.PodList) { s.Pods = append(s.Pods, l.Items...) })
 	})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/client-go/rest"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
 // apiServer serves a snapshot in pages of protobuf, as a real server does. Pages are encoded ahead of time.
@@ -142,6 +145,20 @@ func TestReadFailsInOneLine(t *testing.T) {
 			assert.NotContains(t, err.Error(), "\n")
 		})
 	}
+}
+
+func TestAFailingCredentialHelperRunsOnce(t *testing.T) {
+	runs := filepath.Join(t.TempDir(), "runs")
+	config := serve(t, &stage{}, nil)
+	config.ExecProvider = &clientcmdapi.ExecConfig{
+		APIVersion: "client.authentication.k8s.io/v1beta1", InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+		Command: "sh", Args: []string{"-c", `echo run >> "$0"; exit 1`, runs},
+	}
+	_, err := Read(t.Context(), config)
+	require.ErrorContains(t, err, "getting credentials")
+	log, err := os.ReadFile(runs)
+	require.NoError(t, err)
+	assert.Equal(t, "run\n", string(log))
 }
 
 // largeCluster has 1,000 full nodes and 5,000 pods of about 5 kB, of which 1,000 are pending with two events each.
