@@ -83,7 +83,13 @@ func Explain(r io.Reader) (*Report, error) {
 	report := &Report{Version: 1, Impact: None, Changes: []Change{}}
 	for _, res := range p.resources {
 		report.Counts.add(res.action)
-		for _, change := range p.explain(res) {
+		changes := p.explain(res)
+		for _, change := range changes {
+			// Calling part of an update harmless would mislead where another part of it is not.
+			if change.Impact == None && res.action == Update &&
+				slices.ContainsFunc(changes, func(c Change) bool { return c.Name == change.Name && c.Impact != None }) {
+				continue
+			}
 			change.Action, change.URN = res.action, res.urn
 			change.Name, change.Effect = printable(change.Name), printable(change.Effect)
 			report.Changes = append(report.Changes, change)

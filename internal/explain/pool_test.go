@@ -75,6 +75,11 @@ func TestEKSPools(t *testing.T) {
 	})
 }
 
+func TestADisruptiveUpdateIsNotAlsoCalledHarmless(t *testing.T) {
+	report := explained(t, stackStep, eksEdit(`"maxSize": 4`, `"maxSize": 8`).String())
+	assert.NotContains(t, sentences(report), "new bounds")
+}
+
 func TestEKSBoundsAfterARefresh(t *testing.T) {
 	for name, tc := range map[string]struct {
 		actual, newMax string

@@ -71,7 +71,7 @@ func refine(parent string, paths []string) []string {
 func differences(path string, before, after any) []string {
 	b, wasObject := before.(map[string]any)
 	a, isObject := after.(map[string]any)
-	if !(wasObject && (isObject || after == nil) || isObject && before == nil) {
+	if before != nil && !wasObject || after != nil && !isObject {
 		if reflect.DeepEqual(before, after) {
 			return nil
 		}
