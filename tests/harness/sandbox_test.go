@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,7 +92,7 @@ func TestEKSResizesToTheDesiredSizeThatItIsSent(t *testing.T) {
 	harness.Scale(t, "gpu", 5)
 	stack.Set("resources.gpu.inputs.scalingConfig.maxSize", "6")
 	stack.Set("resources.cluster.inputs.version", "1.35")
-	stack.Set("resources.template.inputs.description", "changed")
+	stack.Set("resources.template.inputs.keyName", "changed")
 	assert.ElementsMatch(t, []string{"update Cluster cluster", "update LaunchTemplate template", "update NodeGroup gpu"}, stack.Up().Steps.Changes().Lines())
 	assert.Len(t, harness.Nodes(t, gpuNodes), 3, "without a refresh, the stale size is sent")
 	state := stack.State()
@@ -211,6 +212,14 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 
 	harness.Kubectl(t, "delete", "namespace", "brief", "--timeout=2m")
 	harness.Kubectl(t, "delete", "jobs,workloads", "--all")
 	harness.Kubectl(t, "delete", "-f", "testdata/queues.yaml")
-	stack.Destroy()
 	assert.NotContains(t, harness.Kubectl(t, "api-versions"), "visibility.kueue")
+
+	harness.Kubectl(t, "delete", "deployment", "--namespace=kueue-system", "kueue-controller-manager")
+	harness.Eventually(t, func() error {
+		_, err := harness.TryKubectl(t, "create", "job", "late", "--image=train", "--dry-run=server")
+		if err == nil || !strings.Contains(err.Error(), "connection refused") {
+			return fmt.Errorf("the webhook has not stopped with Kueue's pod: %v", err)
+		}
+		return nil
+	})
 }
