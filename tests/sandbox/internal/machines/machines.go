@@ -3,6 +3,7 @@
 package machines
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -40,6 +41,8 @@ func Load(dir fs.FS) (*Data, error) {
 		if err := errors.Join(err1, err2, err3); err != nil {
 			return nil, fmt.Errorf("machines.csv: %s: %w", row["machine"], err)
 		}
+		// The data has 0 for a count that is not known, and a node without CPUs would run nothing.
+		cpus = cmp.Or(cpus, 8*max(1, gpus))
 		d.machines = append(d.machines, Machine{row["cloud"], row["machine"], row["gpu"], gpus, cpus, memory})
 	}
 	for _, row := range zones {
