@@ -107,6 +107,14 @@ func spelling(name string) string {
 	return folded
 }
 
+// GPUsNamed lists the cards that a name may mean: "A100" is both sizes, and two H100s share a product name.
+func GPUsNamed(name string) []GPU {
+	exact, _ := FindGPU(gpu.Type(name))
+	return slices.DeleteFunc(slices.Clone(GPUs), func(card GPU) bool {
+		return card.Type != exact.Type && !slices.Contains(card.Products, name) && (exact.Type != "" || !SameModel(gpu.Type(name), card.Type))
+	})
+}
+
 // SameModel reports whether a name, such as A100, is a card's name without its size.
 func SameModel(name, card gpu.Type) bool {
 	model, _, _ := strings.Cut(string(card), "-")

@@ -110,6 +110,11 @@ func (m Machine) Family() string {
 	return family
 }
 
+// Usable reports whether gpukube can build a pool of the machine, with the right capacity.
+func (m Machine) Usable() bool {
+	return m.Offer == "" || m.Offer == OnlySpot || m.Offer == OnlySpotOrReserved
+}
+
 // IsN1 reports whether GPUs are attached to the machine, and billed apart from it.
 func (m Machine) IsN1() bool { return m.Family() == "n1" }
 

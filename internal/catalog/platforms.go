@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gpukube/gpukube/components/gpu"
 )
@@ -34,7 +35,9 @@ type Platform struct {
 	Name  gpu.Platform
 	Title string
 	// Vendor is whose machines, zones and prices apply. It is empty where gpukube builds no cluster.
-	Vendor     gpu.Platform
+	Vendor gpu.Platform
+	// MainRegion serves as the example in messages and tables.
+	MainRegion string
 	Capacities []gpu.Capacity
 	Features   []Feature
 	Retired    map[gpu.Type]Retirement
@@ -43,8 +46,8 @@ type Platform struct {
 	SystemMachine string
 	SystemDiskGB  int
 	DiskType      string
-	// ColdNodeMinutes is how long a pod may have to wait for a new node, its driver and its image.
-	ColdNodeMinutes int
+	// ColdNode is how long a pod may have to wait for a new node, its driver and its image.
+	ColdNode time.Duration
 	// ReservedLabels lists the domains that the platform refuses in node labels.
 	ReservedLabels []string
 	// AutoscalerSeesSlices says that the autoscaler can be told what an empty shared pool offers.
@@ -75,50 +78,50 @@ var kubernetesDomains = []string{"kubernetes.io", "k8s.io"}
 // Platforms lists every platform.
 var Platforms = []Platform{
 	{
-		Name: gpu.GKE, Title: "GKE", Vendor: gpu.GKE,
+		Name: gpu.GKE, Title: "GKE", Vendor: gpu.GKE, MainRegion: "us-central1",
 		Capacities: []gpu.Capacity{gpu.OnDemand, gpu.Spot, gpu.SpotFirst, gpu.Reserved},
 		Features:   Features,
 		Retired: map[gpu.Type]Retirement{
 			"K80": {"2024-05-01", true}, "P100": {"2026-09-15", true}, gpu.T4: {"2027-08-01", false}, gpu.P4: {"2027-08-01", false},
 		},
 		Versions:      []Version{{Minor: "1.34", Ends: "2027-01-25"}, {Minor: "1.35"}, {Minor: "1.36"}, {Minor: "1.37"}},
-		SystemMachine: "e2-standard-2", SystemDiskGB: 50, DiskType: "pd-balanced", ColdNodeMinutes: 45,
+		SystemMachine: "e2-standard-2", SystemDiskGB: 50, DiskType: "pd-balanced", ColdNode: 45 * time.Minute,
 		ReservedLabels:      append([]string{"cloud.google.com"}, kubernetesDomains...),
 		AutoscalerSeesZones: true,
 	},
 	{
-		Name: gpu.EKS, Title: "EKS", Vendor: gpu.EKS,
+		Name: gpu.EKS, Title: "EKS", Vendor: gpu.EKS, MainRegion: "us-east-1",
 		Capacities: []gpu.Capacity{gpu.OnDemand, gpu.Spot, gpu.SpotFirst, gpu.Reserved, gpu.Block},
 		Features:   Features,
 		Versions: []Version{
 			{"1.32", "2026-03-23", true, "v1.32.7"}, {"1.33", "2026-07-29", true, "v1.33.6"}, {"1.34", "2026-12-02", true, "v1.34.5"},
 			{Minor: "1.35", Release: "v1.35.2"}, {Minor: "1.36", Release: "v1.36.1"},
 		},
-		SystemMachine: "t3.medium", SystemDiskGB: 40, DiskType: "gp3", ColdNodeMinutes: 45,
+		SystemMachine: "t3.medium", SystemDiskGB: 40, DiskType: "gp3", ColdNode: 45 * time.Minute,
 		ReservedLabels:       append([]string{"eks.amazonaws.com"}, kubernetesDomains...),
 		AutoscalerSeesSlices: true,
 	},
 	{
-		Name: gpu.OVH, Title: "OVHcloud", Vendor: gpu.OVH,
+		Name: gpu.OVH, Title: "OVHcloud", Vendor: gpu.OVH, MainRegion: "GRA11",
 		Capacities:    []gpu.Capacity{gpu.OnDemand},
 		Features:      []Feature{Autoscaling, PublicService},
 		Versions:      []Version{{Minor: "1.31"}, {Minor: "1.32"}, {Minor: "1.33"}, {Minor: "1.34"}, {Minor: "1.35"}},
-		SystemMachine: "b2-7", ColdNodeMinutes: 150,
+		SystemMachine: "b2-7", ColdNode: 150 * time.Minute,
 		ReservedLabels: append([]string{"k8s.ovh"}, kubernetesDomains...),
 	},
 	{
-		Name: gpu.RKE2, Title: "Rancher", Vendor: gpu.EKS,
+		Name: gpu.RKE2, Title: "Rancher", Vendor: gpu.EKS, MainRegion: "us-east-1",
 		Capacities: []gpu.Capacity{gpu.OnDemand},
 		Features:   []Feature{DiskSize, CloudLabels},
 		Versions: []Version{
 			{Minor: "1.34", Release: "v1.34.10+rke2r1"}, {Minor: "1.35", Release: "v1.35.7+rke2r1"}, {Minor: "1.36", Release: "v1.36.3+rke2r1"},
 		},
-		SystemMachine: "t3.large", SystemDiskGB: 50, DiskType: "gp3", ColdNodeMinutes: 60,
+		SystemMachine: "t3.large", SystemDiskGB: 50, DiskType: "gp3", ColdNode: 60 * time.Minute,
 		ReservedLabels: kubernetesDomains,
 	},
 	{
 		Name: gpu.Generic, Title: "a generic cluster",
-		Features: []Feature{PublicService}, ColdNodeMinutes: 45, AutoscalerSeesZones: true,
+		Features: []Feature{PublicService}, ColdNode: 45 * time.Minute, AutoscalerSeesZones: true,
 	},
 }
 

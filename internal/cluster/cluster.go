@@ -102,15 +102,11 @@ func resolve(l *problem.List, spec Spec, site pool.Site) Cluster {
 func region(l *problem.List, key, text string, form *regexp.Regexp, platform catalog.Platform) string {
 	switch known := platform.AllZones().Regions(); {
 	case text == "":
-		l.Errorf(key, "is missing; set it to a region such as %s", example(platform))
+		l.Errorf(key, "is missing; set it to a region such as %s", platform.MainRegion)
 	case !form.MatchString(text):
 		l.Errorf(key, "%q is not a region of %s; %s", text, platform.Title, problem.Suggest(text, known))
 	default:
 		return text
 	}
 	return ""
-}
-
-func example(platform catalog.Platform) string {
-	return map[gpu.Platform]string{gpu.GKE: "us-central1", gpu.EKS: "us-east-1", gpu.OVH: "GRA11"}[platform.Vendor]
 }

@@ -59,9 +59,9 @@ func (e Estimate) Unknown() []string {
 type Extras struct {
 	NATPerZone bool
 	// ControlPlaneNodes is the number of machines that Rancher builds for it.
-	ControlPlaneNodes int
-	Disks             []Disk
-	LoadBalancers     int
+	ControlPlaneNodes      int
+	Disks                  []Disk
+	LoadBalancers, Buckets int
 }
 
 // Disk is a volume.
@@ -82,10 +82,10 @@ func (e *Estimate) add(item string, least, most int, each catalog.USD) {
 	e.Lines = append(e.Lines, Line{item, Monthly{times(least, each).Cents(), times(most, each).Cents()}})
 }
 
-// Existing is the estimate for a cluster that gpukube did not build.
-func Existing() Estimate {
+// Unpriced is the estimate for something of which no part has a price.
+func Unpriced(what string) Estimate {
 	var e Estimate
-	e.add("a cluster that gpukube did not build", 1, 1, catalog.Unknown())
+	e.add(what, 1, 1, catalog.Unknown())
 	e.LeftOut = []string{"everything"}
 	return e
 }
@@ -94,7 +94,7 @@ func Existing() Estimate {
 func Of(c cluster.Cluster, extras Extras) Estimate {
 	var e Estimate
 	platform, region := c.Platform, c.Region
-	e.LeftOut = []string{"traffic", "logs", "taxes and discounts"}
+	e.LeftOut = []string{"traffic", "logs", "taxes", "discounts"}
 	e.controlPlane(c, extras.ControlPlaneNodes)
 	e.nat(c, extras.NATPerZone)
 
@@ -106,11 +106,7 @@ func Of(c cluster.Cluster, extras Extras) Estimate {
 			if p.Reserved() {
 				least = g.Max // A reservation is billed whether it is used or not.
 			}
-			hourly := platform.Hourly(region, p.Machine, g.Capacity == gpu.Spot)
-			if g.Capacity == gpu.Block {
-				hourly = catalog.Unknown() // A block's price is set when it is bought.
-			}
-			e.add(fmt.Sprintf("pool %s: %s %s, %s", p.Name, nodeRange(least, g.Max), p.MachineType, g.Capacity), least, g.Max, hourly*HoursPerMonth)
+			e.add(fmt.Sprintf("pool %s: %s %s, %s", p.Name, nodeRange(least, g.Max), p.MachineType, g.Capacity), least, g.Max, nodeHour(c.Site, p, g)*HoursPerMonth)
 			disks.Idle, disks.Max = disks.Idle+times(g.Min, perDisk), disks.Max+times(g.Max, perDisk)
 		}
 	}
@@ -122,6 +118,9 @@ func Of(c cluster.Cluster, extras Extras) Estimate {
 	}
 	if extras.LoadBalancers > 0 {
 		e.LeftOut = append(e.LeftOut, problem.Count(extras.LoadBalancers, "load balancer"))
+	}
+	if extras.Buckets > 0 {
+		e.LeftOut = append(e.LeftOut, problem.Count(extras.Buckets, "bucket"))
 	}
 	if slices.ContainsFunc(c.All(), func(p pool.Pool) bool { return p.Capacity == gpu.Spot || p.Capacity == gpu.SpotFirst }) {
 		e.LeftOut = append(e.LeftOut, "changes in spot prices")
@@ -144,7 +143,7 @@ func (e *Estimate) controlPlane(c cluster.Cluster, nodes int) {
 		machine, _ := platform.Machine(cluster.ControlPlaneMachine)
 		each := platform.Hourly(c.Region, machine, false)*HoursPerMonth + times(platform.SystemDiskGB, platform.Fee(c.Region, platform.DiskType))
 		e.add(fmt.Sprintf("control plane: %d x %s", nodes, machine.Name), nodes, nodes, each)
-		e.LeftOut = append(e.LeftOut, "the Rancher server", "your VPC and public addresses")
+		e.LeftOut = append(e.LeftOut, "the Rancher server", "your VPC", "public addresses")
 	case c.Version.Extended:
 		e.add("control plane, extended support", 1, 1, catalog.ExtendedControlPlane*HoursPerMonth)
 	default:
@@ -181,4 +180,20 @@ func cloudNAT(nodes int) catalog.USD {
 		hourly = catalog.CloudNATFlat
 	}
 	return ((hourly + catalog.PublicAddress) * HoursPerMonth).Cents()
+}
+
+// SliceHour is the hourly price of one nvidia.com/gpu of a pool, a card or a slice, at the capacity
+// that the pool tries first.
+func SliceHour(site pool.Site, p pool.Pool) catalog.USD {
+	if p.Slots() == 0 || len(p.Groups) == 0 {
+		return catalog.Unknown()
+	}
+	return nodeHour(site, p, p.Groups[0]) / catalog.USD(p.Slots())
+}
+
+func nodeHour(site pool.Site, p pool.Pool, g pool.Group) catalog.USD {
+	if g.Capacity == gpu.Block {
+		return catalog.Unknown() // A block's price is set when it is bought.
+	}
+	return site.Platform.Hourly(site.Region, p.Machine, g.Capacity == gpu.Spot)
 }

@@ -60,7 +60,7 @@ func cardWish(key, name string) wish {
 	model, profile, partitioned := strings.Cut(name, "-MIG-")
 	model, sliced := strings.CutSuffix(model, "-SHARED")
 	types, products := []string{strings.ToLower(model)}, []string{name}
-	if found := cardsNamed(model); len(found) > 0 {
+	if found := catalog.GPUsNamed(model); len(found) > 0 {
 		types, products = nil, nil
 		for _, card := range found {
 			types = append(types, pool.TypeValue(card.Type))
@@ -76,14 +76,6 @@ func cardWish(key, name string) wish {
 		w.atBoot = in(gpu.TypeLabel, types...)
 	}
 	return w
-}
-
-// cardsNamed lists the cards that a name may mean: "A100" is both sizes, and two H100s share a product name.
-func cardsNamed(name string) []catalog.GPU {
-	exact, _ := catalog.FindGPU(gpu.Type(name))
-	return slices.DeleteFunc(slices.Clone(catalog.GPUs), func(card catalog.GPU) bool {
-		return card.Type != exact.Type && !slices.Contains(card.Products, name) && (exact.Type != "" || !catalog.SameModel(gpu.Type(name), card.Type))
-	})
 }
 
 // labelWish reads one entry of a nodeSelector, which guides often fill with labels that no empty pool has.

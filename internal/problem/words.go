@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,18 +35,21 @@ func Suggest[S ~string](word S, choices []S) string {
 	if len(choices) == 0 {
 		return "there is none to choose from"
 	}
-	folded, best, least := Fold(word), choices[0], -1
-	if len(folded) <= longestWord {
-		for _, choice := range choices {
-			if d := levenshtein.Distance(folded, Fold(choice), nil); least < 0 || d < least {
-				best, least = choice, d
-			}
-		}
-	}
-	if least >= 0 && least <= max(2, len(folded)/3) && least < len(folded) {
+	best := slices.MinFunc(choices, func(a, b S) int { return distance(word, a) - distance(word, b) })
+	if Near(word, best) {
 		return fmt.Sprintf("did you mean %s?", best)
 	}
 	return "use " + Or(choices)
+}
+
+// Near reports whether a word could be a slip for another.
+func Near[S ~string](word, other S) bool {
+	d := distance(word, other)
+	return d <= max(2, len(word)/3) && d < len(word) && len(word) <= longestWord
+}
+
+func distance[S ~string](word, other S) int {
+	return levenshtein.Distance(Fold(word[:min(len(word), longestWord)]), Fold(other), nil)
 }
 
 const (

@@ -2,11 +2,14 @@
 package team
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gpukube/gpukube/components/gpu"
+	"github.com/gpukube/gpukube/internal/catalog"
 	"github.com/gpukube/gpukube/internal/ordered"
 	"github.com/gpukube/gpukube/internal/place"
 	"github.com/gpukube/gpukube/internal/pool"
@@ -41,9 +44,18 @@ func Guaranteed(teams map[string]gpu.Team, pool string) int {
 	return total
 }
 
+// StartTimeout is how long an admitted job may take to start all its pods: as asked, or else long enough
+// for nodes that must first be made.
+func StartTimeout(target gpu.Target, asked time.Duration) time.Duration {
+	return cmp.Or(asked, catalog.PlatformOf(target.Platform).ColdNode)
+}
+
 // Check reports what is wrong with the teams, or with queues on this cluster at all.
-func Check(l *problem.List, target gpu.Target, teams map[string]gpu.Team) {
+func Check(l *problem.List, target gpu.Target, teams map[string]gpu.Team, startTimeout time.Duration) {
 	const mostGPUs = 1_000_000
+	if startTimeout != 0 && startTimeout < time.Second {
+		l.Errorf("queue.startTimeout", "%s is less than a second; write a time such as 45m", startTimeout)
+	}
 	if len(target.Pools) > mostPools {
 		l.Errorf("gpuPools", "%d pools are more than the %d that a queue can hold, and teams and multi-node jobs need one; use fewer", len(target.Pools), mostPools)
 	}
