@@ -4,10 +4,7 @@ package cluster
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"regexp"
-	"strings"
 
 	"github.com/gpukube/gpukube/components/gpu"
 	"github.com/gpukube/gpukube/internal/catalog"
@@ -56,15 +53,11 @@ func (c Cluster) Target() gpu.Target {
 }
 
 const (
-	longestName      = 40
-	longestComponent = 20
+	// LongestName is the limit of GKE, which is the strictest.
+	LongestName = 40
+	// longestComponent leaves room in the 30 characters of a Google service account.
+	longestComponent = 16
 )
-
-// DefaultName names a cluster for its stack, with a suffix that keeps projects apart in one account.
-func DefaultName(organization, project, stack, component string) string {
-	sum := sha256.Sum256([]byte(strings.Join([]string{organization, project, stack, component}, "/")))
-	return syntax.Slug(stack+"-"+component, longestName-8) + "-" + hex.EncodeToString(sum[:])[:7]
-}
 
 func resolve(l *problem.List, spec Spec, site pool.Site) Cluster {
 	platform := site.Platform
@@ -73,7 +66,7 @@ func resolve(l *problem.List, spec Spec, site pool.Site) Cluster {
 		site.Prefix = spec.Component
 	}
 	if spec.Name != "" {
-		syntax.Name(l, "clusterName", spec.Name, longestName)
+		syntax.Name(l, "clusterName", spec.Name, LongestName)
 	}
 	for key, asked := range ordered.All(map[string]bool{
 		"networkCidr":     spec.NetworkCIDR != "" && !platform.Can(catalog.Network),
@@ -89,7 +82,7 @@ func resolve(l *problem.List, spec Spec, site pool.Site) Cluster {
 		checkAccess(l, spec, platform)
 	}
 	if platform.Can(catalog.CloudLabels) {
-		checkLabels(l, spec.Labels, platform)
+		CheckLabels(l, spec.Labels, platform)
 	}
 	return Cluster{
 		Version:      version(l, platform, cmp.Or(spec.KubernetesVersion, catalog.DefaultKubernetes)),

@@ -44,7 +44,7 @@ func (e EKS) Resolve(l *problem.List, spec Spec) Cluster {
 		l.Errorf("eks.permissionsBoundary", "%q is not a policy's ARN; write one such as arn:aws:iam::123456789012:policy/boundary", e.PermissionsBoundary)
 	}
 	c := resolve(l, spec, site)
-	c.Network = network(l, spec, "eks.subnets", len(e.Subnets) > 0)
+	c.Network = network(l, spec, 16, "eks.subnets", len(e.Subnets) > 0)
 	return c
 }
 

@@ -42,9 +42,26 @@ func (g GKE) Resolve(l *problem.List, spec Spec) Cluster {
 		site.Region = region(l, spec.LocationKey, location, gcpRegion, site.Platform)
 	}
 	c := resolve(l, spec, site)
-	c.Network = network(l, spec, "gke.network", g.Network || g.Subnetwork)
+	c.Network = network(l, spec, 12, "gke.network", g.Network || g.Subnetwork)
 	g.checkNetwork(l, c.Network)
+	if c.Network.IsValid() {
+		checkPodRange(l, c)
+	}
 	return c
+}
+
+// GKEPods is the half of the network that pods take their addresses from.
+func (n Network) GKEPods() Network { return n.Part(1, 1) }
+
+func checkPodRange(l *problem.List, c Cluster) {
+	// GKE gives each node a /24.
+	room, peak := 1<<(24-c.Network.GKEPods().Bits()), 0
+	for _, p := range c.All() {
+		peak += p.Peak()
+	}
+	if peak > room {
+		l.Warnf("networkCidr", "%s has pod addresses for %d nodes, and the pools may grow to %d; choose a wider range, up to /12, before the cluster is made", c.Network, room, peak)
+	}
 }
 
 func (g GKE) checkNetwork(l *problem.List, made Network) {

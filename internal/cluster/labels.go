@@ -28,7 +28,8 @@ var labelRules = map[gpu.Platform]struct {
 	},
 }
 
-func checkLabels(l *problem.List, labels map[string]string, platform catalog.Platform) {
+// CheckLabels reports labels or tags that the cloud would refuse on its resources.
+func CheckLabels(l *problem.List, labels map[string]string, platform catalog.Platform) {
 	if len(labels) > mostLabels {
 		l.Errorf("labels", "%d labels are more than the limit of %d; remove some", len(labels), mostLabels)
 	}

@@ -26,8 +26,8 @@ func (n Network) Part(bits, index int) Network {
 	return Network{netip.PrefixFrom(netip.AddrFrom4(address), size)}
 }
 
-func network(l *problem.List, spec Spec, ownKey string, own bool) Network {
-	const widest, narrowest = 16, 20
+func network(l *problem.List, spec Spec, widest int, ownKey string, own bool) Network {
+	const narrowest = 20
 	if own {
 		if spec.NetworkCIDR != "" {
 			l.Errorf("networkCidr", "%s is the range of a VPC that gpukube makes, but %s gives your own; remove one of the two", spec.NetworkCIDR, ownKey)

@@ -57,7 +57,7 @@ func (p Pod) GPUCount() int {
 // UsesBucket reports whether the pod needs a cloud identity.
 func (p Pod) UsesBucket() bool {
 	for _, volume := range p.Mounts {
-		if volume.Bucket != nil {
+		if volume.IsBucket {
 			return true
 		}
 	}

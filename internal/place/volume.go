@@ -18,7 +18,8 @@ type Volume struct {
 	Name, Namespace string
 	SizeGB          int
 	Zone            string
-	// Bucket is nil for a disk, and points to "" where another resource will produce the name.
+	IsBucket        bool
+	// Bucket is nil where another resource will produce the name.
 	Bucket   *string
 	ReadOnly bool
 }
@@ -31,6 +32,13 @@ func (v Volume) NamespaceName() string { return cmp.Or(v.Namespace, DefaultNames
 
 var bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$`)
 
+// CheckBucket checks a bucket's name, where it is known.
+func CheckBucket(l *problem.List, path string, name *string) {
+	if name != nil && !bucketName.MatchString(*name) {
+		l.Errorf(path, "%q is not a bucket's name; give the name alone, without gs://, s3:// or a folder", *name)
+	}
+}
+
 // Check reports what is wrong with the volume itself.
 func (v Volume) Check(l *problem.List, target gpu.Target) {
 	const least, most = 4, 16000
@@ -38,13 +46,12 @@ func (v Volume) Check(l *problem.List, target gpu.Target) {
 	syntax.Name(l, path, v.Name, LongestName)
 	syntax.Namespace(l, path+".namespace", v.Namespace)
 	switch {
-	case v.Bucket != nil && (v.SizeGB != 0 || v.Zone != ""):
+	case v.IsBucket && (v.SizeGB != 0 || v.Zone != ""):
 		l.Errorf(path, "has a bucket and also a disk's sizeGb or zone; make two volumes, or keep one")
-	case v.Bucket != nil && !platform.Can(catalog.Buckets):
+	case v.IsBucket && !platform.Can(catalog.Buckets):
 		l.Errorf(path+".bucket", "gpukube cannot mount buckets on %s; read the bucket from your program", platform.Title)
-	case v.Bucket != nil && *v.Bucket != "" && !bucketName.MatchString(*v.Bucket):
-		l.Errorf(path+".bucket", "%q is not a bucket's name; give the name alone, without gs://, s3:// or a folder", *v.Bucket)
-	case v.Bucket != nil:
+	case v.IsBucket:
+		CheckBucket(l, path+".bucket", v.Bucket)
 	case v.SizeGB == 0:
 		l.Errorf(path, "is neither a disk nor a bucket; set sizeGb or bucket")
 	case !platform.Can(catalog.Disks):
@@ -65,7 +72,7 @@ func (v Volume) Check(l *problem.List, target gpu.Target) {
 func (p Pod) Disks() []Volume {
 	var disks []Volume
 	for _, volume := range ordered.All(p.Mounts) {
-		if volume.Bucket == nil && !slices.ContainsFunc(disks, func(v Volume) bool { return v.Name == volume.Name }) {
+		if !volume.IsBucket && !slices.ContainsFunc(disks, func(v Volume) bool { return v.Name == volume.Name }) {
 			disks = append(disks, volume)
 		}
 	}

@@ -14,7 +14,7 @@ func (p *Plan) price() {
 		extras.ControlPlaneNodes = max(p.Rancher.ControlPlaneNodes, 1)
 	}
 	for name, claim := range ordered.All(p.Claims) {
-		if claim.Bucket == nil {
+		if !claim.IsBucket {
 			extras.Disks = append(extras.Disks, cost.Disk{Name: name, Type: claim.DiskType, SizeGB: claim.SizeGB})
 		} else {
 			extras.Buckets++

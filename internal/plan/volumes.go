@@ -36,9 +36,7 @@ func (p *Plan) resolveVolumes() {
 	p.Claims = map[string]Claim{}
 	for name, v := range ordered.All(p.Volumes) {
 		volume := place.Volume{Name: name, Namespace: v.Namespace, SizeGB: v.SizeGB, Zone: strings.ToLower(v.Zone), ReadOnly: v.ReadOnly}
-		if v.Bucket != "" {
-			volume.Bucket = &v.Bucket
-		}
+		volume.IsBucket, volume.Bucket = v.Bucket != "", &v.Bucket
 		volume.Check(&p.Problems, p.Target)
 		p.checkNamespace(volume.Path(), v.Namespace)
 		if site := p.Cluster.Site; volume.Zone != "" && site.Region != "" && site.Platform.Can(catalog.Disks) && !site.InRegion(volume.Zone) {
@@ -63,7 +61,7 @@ func (p *Plan) checkMounts() {
 		switch mounting := users[name]; {
 		case len(mounting) == 0:
 			p.Problems.Warnf(claim.Path(), "no workload mounts it; add it to a workload's mounts, unless pods of your own will use it")
-		case claim.Bucket != nil:
+		case claim.IsBucket:
 		case len(mounting) > 1:
 			p.Problems.Errorf(claim.Path(), "%s and %s may run on different nodes, and a disk attaches to one; use a bucket, or a disk for each",
 				mounting[0].Pod.Path, mounting[1].Pod.Path)
@@ -77,33 +75,28 @@ func (p *Plan) checkMounts() {
 // HasDisks reports whether the cluster needs a driver for disks.
 func (p *Plan) HasDisks() bool {
 	for _, claim := range p.Claims {
-		if claim.Bucket == nil {
+		if !claim.IsBucket {
 			return true
 		}
 	}
 	return false
 }
 
-// Grant lets one service account use one bucket.
-type Grant struct {
-	Namespace, ServiceAccount string
-	Bucket                    string
-	ReadOnly                  bool
-}
-
-// Grants lists the access that the workloads' buckets need, by volume.
-func (p *Plan) Grants() map[string][]Grant {
-	grants := map[string][]Grant{}
+// BucketUsers lists the service accounts that mount each bucket volume, as namespace/name.
+func (p *Plan) BucketUsers() map[string][]string {
+	users := map[string][]string{}
+	for name, claim := range p.Claims {
+		if claim.IsBucket {
+			users[name] = nil
+		}
+	}
 	for _, w := range p.Workloads {
 		account, _ := w.Pod.Account()
 		for _, volume := range w.Pod.Mounts {
-			if volume.Bucket == nil {
-				continue
-			}
-			if grant := (Grant{w.Pod.NamespaceName(), account, *volume.Bucket, volume.ReadOnly}); !slices.Contains(grants[volume.Name], grant) {
-				grants[volume.Name] = append(grants[volume.Name], grant)
+			if user := w.Pod.NamespaceName() + "/" + account; volume.IsBucket && !slices.Contains(users[volume.Name], user) {
+				users[volume.Name] = append(users[volume.Name], user)
 			}
 		}
 	}
-	return grants
+	return users
 }

@@ -40,17 +40,6 @@ func (p Pool) Reserved() bool { return p.Capacity == gpu.Reserved || p.Capacity 
 // Peak is the most nodes that the pool's groups can have together.
 func (p Pool) Peak() int { return p.MaxNodes * len(p.Groups) }
 
-// SpotFirstPools counts the spot groups that an autoscaler may try before it turns to on-demand.
-func (l Layout) SpotFirstPools() int {
-	count := 0
-	for _, p := range l.Pools {
-		if p.Capacity == gpu.SpotFirst {
-			count++
-		}
-	}
-	return count
-}
-
 var (
 	capacities      = []gpu.Capacity{gpu.OnDemand, gpu.Spot, gpu.SpotFirst, gpu.Reserved, gpu.Block}
 	ec2Reservation  = regexp.MustCompile(`^cr-[0-9a-f]{8,17}$`)

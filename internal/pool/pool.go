@@ -183,20 +183,3 @@ func (r resolver) disk() {
 		r.DiskSizeGB = cmp.Or(r.DiskSizeGB, catalog.DefaultDiskGB)
 	}
 }
-
-func (r resolver) interconnect() {
-	if !r.Interconnect || !r.can("interconnect", catalog.Interconnect) || r.GPUsPerNode == 0 {
-		return
-	}
-	platform := r.site.Platform
-	if !platform.HasInterconnect(r.Machine) {
-		fast := platform.Machines(func(m catalog.Machine) bool { return m.GPU == r.GPUType && platform.HasInterconnect(m) })
-		fix := "remove interconnect, or choose a GPU such as H100"
-		if len(fast) > 0 {
-			fix = "set machineType to " + problem.Or(names(fast))
-		}
-		r.errorf("interconnect", "%s has no fast network between nodes that gpukube knows of; %s", r.MachineType, fix)
-	} else if platform.Name == gpu.GKE {
-		r.notef("interconnect", "on GKE this gives compact placement and gVNIC; GPUDirect is not set up, so NCCL uses plain TCP between nodes")
-	}
-}

@@ -11,9 +11,6 @@ import (
 	"github.com/gpukube/gpukube/internal/problem"
 )
 
-// HugePages is the number of 2 MiB pages that AWS's EFA driver sets aside on a node.
-const HugePages = 5128
-
 // Target describes the pools to the operator, the workloads and the queues. It shares nothing with the layout.
 func (l Layout) Target(owned bool, kubernetesVersion string) gpu.Target {
 	target := gpu.Target{Platform: l.Platform.Name, Owned: owned, KubernetesVersion: kubernetesVersion, Pools: map[string]gpu.Nodes{}}
@@ -27,8 +24,8 @@ func (l Layout) Target(owned bool, kubernetesVersion string) gpu.Target {
 			nodes.Selector = map[string]string{gpu.PoolLabel: p.Name}
 		}
 		nodes.MilliCPU, nodes.MemoryMiB = allocatable(l.Platform.Name, p.Machine)
-		if p.Interconnect && p.Machine.EFAs > 0 {
-			nodes.EFAs, nodes.HugePagesMiB = p.Machine.EFAs, 2*HugePages
+		if p.EFAs() > 0 {
+			nodes.EFAs, nodes.HugePagesMiB = p.EFAs(), 2*HugePages
 			nodes.MemoryMiB -= nodes.HugePagesMiB
 		}
 		if p.Name == l.System.Name && p.GPUsPerNode == 0 {

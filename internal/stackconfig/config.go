@@ -23,7 +23,7 @@ type Config struct {
 	// KubernetesVersion is a minor in quotes, such as "1.35"; on Rancher also a full release. Left out, it
 	// is the catalog's minor at creation, and is then left alone.
 	KubernetesVersion string `json:"kubernetesVersion"`
-	// NetworkCIDR is the range, /16 to /20, of a VPC that gpukube makes. Left out, it is 10.0.0.0/16.
+	// NetworkCIDR is the range of a VPC that gpukube makes: /16 to /20, and on GKE up to /12. A change replaces the cluster. Left out, it is 10.0.0.0/16.
 	NetworkCIDR string `json:"networkCidr"`
 	// AllowedCIDRs lists who may reach the API server. Left out, anyone with credentials may.
 	AllowedCIDRs []string `json:"allowedCidrs"`

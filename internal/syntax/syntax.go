@@ -49,6 +49,14 @@ func Namespace(l *problem.List, path, text string) {
 	}
 }
 
+// Account checks a service account, written as namespace/name.
+func Account(l *problem.List, path, text string) {
+	namespace, name, _ := strings.Cut(text, "/")
+	if !subdomain.MatchString(namespace) || !subdomain.MatchString(name) {
+		l.Errorf(path, "%q is not a service account; write namespace/name", text)
+	}
+}
+
 // Label checks the key and the value of a label or a taint.
 func Label(l *problem.List, path, key, value string) bool {
 	before := len(*l)

@@ -32,6 +32,9 @@ const (
 // mostPools is Kueue's limit of 64 flavors, less the one for the system pool.
 const mostPools = 63
 
+// mostInFlavor is Kueue's limit on a flavor's labels and on its taints, of which one is ours.
+const mostInFlavor = 8
+
 // Capacity is the number of cards, or slices, that a pool has at its maximum. It is 0 where unknown.
 func Capacity(nodes gpu.Nodes) int { return nodes.MaxNodes * pool.Slots(nodes) }
 
@@ -77,6 +80,9 @@ func Check(l *problem.List, target gpu.Target, teams map[string]gpu.Team, startT
 	}
 	CheckMembers(l, target.Platform, teams)
 	for name, nodes := range ordered.All(target.Pools) {
+		if len(pool.Tolerations(nodes)) > mostInFlavor || len(nodes.Selector) >= mostInFlavor {
+			l.Errorf("gpuPools."+name, "has more than the %d taints or selecting labels that a queue can hold; remove some", mostInFlavor-1)
+		}
 		if total, has := Guaranteed(teams, name), Capacity(nodes); has > 0 && total > has {
 			l.Errorf("teams", "the guarantees in pool %s add up to %d, and it has %d (%s x %d); lower them, or raise gpuPools.%s.maxNodes",
 				name, total, has, problem.Count(nodes.MaxNodes, "node"), pool.Slots(nodes), name)

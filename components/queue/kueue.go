@@ -1,0 +1,97 @@
+package queue
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gpukube/gpukube/internal/catalog"
+	"github.com/gpukube/gpukube/internal/component"
+	"github.com/gpukube/gpukube/internal/helm"
+	"github.com/gpukube/gpukube/internal/kube"
+	"github.com/gpukube/gpukube/internal/ordered"
+	"github.com/gpukube/gpukube/internal/team"
+	"github.com/gpukube/gpukube/internal/untyped"
+)
+
+// recoveryTimeout is shorter than the ten seconds that Kubernetes waits before it replaces a failed pod.
+// So Kueue stops all the ranks of a job that lost one, and they start again together.
+const recoveryTimeout = "5s"
+
+// configuration is Kueue's own. It replaces the chart's as a whole, so it restates the ports that the
+// chart's probes and Services expect.
+type configuration struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Health     struct {
+		Address string `json:"healthProbeBindAddress"`
+	} `json:"health"`
+	Metrics struct {
+		Address string `json:"bindAddress"`
+	} `json:"metrics"`
+	Webhook struct {
+		Port int `json:"port"`
+	} `json:"webhook"`
+	LeaderElection struct {
+		Elect bool   `json:"leaderElect"`
+		Name  string `json:"resourceName"`
+	} `json:"leaderElection"`
+	WaitForPodsReady struct {
+		Timeout         string `json:"timeout"`
+		RecoveryTimeout string `json:"recoveryTimeout"`
+		Requeuing       struct {
+			BaseSeconds int `json:"backoffBaseSeconds"`
+			MaxSeconds  int `json:"backoffMaxSeconds"`
+		} `json:"requeuingStrategy"`
+	} `json:"waitForPodsReady"`
+	// Namespaces also limits Kueue's webhooks, so that an outage of Kueue stops no pod elsewhere.
+	Namespaces   labelSelector `json:"managedJobsNamespaceSelector"`
+	Integrations struct {
+		Frameworks []string `json:"frameworks"`
+	} `json:"integrations"`
+}
+
+type values struct {
+	Config struct {
+		Text string `json:"controllerManagerConfigYaml"`
+	} `json:"managerConfig"`
+	Controller struct {
+		Manager struct {
+			Resources struct {
+				Requests struct {
+					CPU string `json:"cpu"`
+				} `json:"requests"`
+			} `json:"resources"`
+		} `json:"manager"`
+	} `json:"controllerManager"`
+}
+
+func (b *builder) kueue() (pulumi.Resource, error) {
+	a := b.args
+	c := configuration{APIVersion: "config.kueue.x-k8s.io/v1beta2", Kind: "Configuration", Namespaces: namespaces(slices.Concat(ordered.Keys(a.Teams), a.Namespaces)...)}
+	c.Health.Address, c.Metrics.Address, c.Webhook.Port = ":8081", ":8443", 9443
+	c.LeaderElection.Elect, c.LeaderElection.Name = true, "gpukube.kueue.x-k8s.io"
+	ready := &c.WaitForPodsReady
+	ready.Timeout, ready.RecoveryTimeout = team.StartTimeout(a.Target, a.StartTimeout).String(), recoveryTimeout
+	ready.Requeuing.BaseSeconds, ready.Requeuing.MaxSeconds = 10, 300
+	if c.Integrations.Frameworks = []string{"batch/job"}; len(a.Teams) > 0 {
+		// Whatever a member makes ends in pods, so with these nothing slips past the quota.
+		c.Integrations.Frameworks = append(c.Integrations.Frameworks, "pod", "deployment", "statefulset")
+	}
+	text, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	var v values
+	// The chart's 500m would not fit on the one small system node, and a first team would add a second.
+	v.Config.Text, v.Controller.Manager.Resources.Requests.CPU = string(text), "100m"
+
+	namespace, err := kube.Namespace(b.ctx, b.name+"-"+team.Namespace, kube.Meta{Name: team.Namespace}, a.Target.Owned, pulumi.Parent(b.parent))
+	if err != nil {
+		return nil, err
+	}
+	return helm.Install(b.ctx, b.name+"-kueue", helm.Release{
+		Chart: catalog.Kueue, Mirror: a.ChartRepository, Namespace: team.Namespace, Values: untyped.Map(v), Provider: kube.ProviderOf(b.parent),
+	}, pulumi.Parent(b.parent), component.After(namespace))
+}
