@@ -5,7 +5,6 @@ package stacks
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/cloudquota"
@@ -42,8 +41,7 @@ func googleLimit(ctx *pulumi.Context, p *plan.Plan, q cost.Quota) (float64, erro
 	}
 	// The most specific entry comes first, and a dimension that it leaves out matches anything.
 	for _, entry := range info.DimensionsInfos {
-		here := q.Region == "" || len(entry.ApplicableLocations) == 0 || slices.Contains(entry.ApplicableLocations, q.Region)
-		if here && cmp.Or(entry.Dimensions["region"], q.Region) == q.Region && cmp.Or(entry.Dimensions["gpu_family"], q.Family) == q.Family {
+		if cmp.Or(entry.Dimensions["region"], q.Region) == q.Region && cmp.Or(entry.Dimensions["gpu_family"], q.Family) == q.Family {
 			if len(entry.Details) == 0 {
 				return 0, nil // Google leaves a zero out.
 			}

@@ -31,8 +31,9 @@ type identity struct {
 
 func (b *builder) nodeIdentity() (identity, error) {
 	account, err := serviceaccount.NewAccount(b.ctx, b.name+"-nodes", &serviceaccount.AccountArgs{
+		AccountId:   pulumi.String(component.StackName(b.ctx, 30, b.name+"-nodes")),
 		DisplayName: pulumi.String("Nodes of a gpukube cluster"),
-	}, pulumi.Parent(b.parent))
+	}, pulumi.Parent(b.parent), pulumi.IgnoreChanges([]string{"accountId"}))
 	if err != nil {
 		return identity{}, err
 	}

@@ -3,7 +3,10 @@ package queue
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
+	appsv1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/apps/v1"
+	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gpukube/gpukube/internal/catalog"
@@ -91,7 +94,19 @@ func (b *builder) kueue() (pulumi.Resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	return helm.Install(b.ctx, b.name+"-kueue", helm.Release{
+	release, err := helm.Install(b.ctx, b.name+"-kueue", helm.Release{
 		Chart: catalog.Kueue, Mirror: a.ChartRepository, Namespace: team.Namespace, Values: untyped.Map(v), Provider: kube.ProviderOf(b.parent),
+		// While Helm deletes the roles that these two aggregate, Kubernetes can write the two back. An
+		// uninstall that waited for them to go would time out.
+		Unawaited: true, StrayRoles: []string{"kueue-batch-admin-role", "kueue-batch-user-role"},
 	}, pulumi.Parent(b.parent), component.After(namespace))
+	if err != nil {
+		return nil, err
+	}
+	// So this waits for the controller instead, anew for each change of the release. Its webhooks refuse
+	// every queue until it is ready.
+	return appsv1.NewDeploymentPatch(b.ctx, b.name+"-kueue", &appsv1.DeploymentPatchArgs{Metadata: &metav1.ObjectMetaPatchArgs{
+		Name: pulumi.String("kueue-controller-manager"), Namespace: pulumi.String(team.Namespace),
+		Annotations: pulumi.StringMap{"gpukube/awaited": pulumi.String(component.Name(63, catalog.Kueue.Version, v.Config.Text))},
+	}}, pulumi.Parent(b.parent), component.After(release), component.Timeout(15*time.Minute))
 }

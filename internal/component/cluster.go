@@ -6,6 +6,12 @@ import (
 	"github.com/gpukube/gpukube/internal/cluster"
 )
 
+// StackName is a name in the cloud that starts with the stack's. The project and organization keep the
+// dev stacks of two teams apart in one account. Ignore changes to it, or a renamed stack replaces the resource.
+func StackName(ctx *pulumi.Context, longest int, name string) string {
+	return Name(longest, ctx.Stack()+"-"+name, ctx.Organization(), ctx.Project())
+}
+
 // ControlPlane is how each platform's cluster resource is named, versioned and guarded.
 type ControlPlane struct {
 	// Name is the user's name for the cluster, which may be empty.
@@ -23,8 +29,7 @@ type ControlPlane struct {
 func (c ControlPlane) Options(ctx *pulumi.Context, component string, parent pulumi.Resource) (string, []pulumi.ResourceOption) {
 	name, ignored := c.Name, c.Ignored
 	if name == "" {
-		// The project and organization keep the dev stacks of two teams apart in one account.
-		name = Name(cluster.LongestName, ctx.Stack()+"-"+component, ctx.Organization(), ctx.Project())
+		name = StackName(ctx, cluster.LongestName, component)
 		ignored = append(ignored, "name")
 	}
 	if !c.VersionNamed {

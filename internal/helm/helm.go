@@ -28,6 +28,11 @@ type Release struct {
 	// UpgradesCRDs says that a hook of the chart upgrades its CRDs, so that new fields must not be
 	// validated against the old ones.
 	UpgradesCRDs bool
+	// Unawaited has Helm wait neither for the pods nor, on uninstall, for the objects to go.
+	Unawaited bool
+	// StrayRoles names ClusterRoles that an uninstall may leave behind without Helm's labels, and that
+	// would then fail the next install.
+	StrayRoles []string
 	// Provider is the provider that the release is made through.
 	Provider pulumi.ProviderResource
 }
@@ -45,15 +50,16 @@ type inputs struct {
 	MaxHistory        int        `json:"maxHistory"`
 	Description       string     `json:"description"`
 	DisableValidation bool       `json:"disableOpenapiValidation,omitzero"`
+	SkipAwait         bool       `json:"skipAwait,omitzero"`
 	// Compat is what the SDK sends with every release.
 	Compat string `json:"compat"`
 }
 
-// Install registers a release, and waits for its pods.
+// Install registers a release.
 func Install(ctx *pulumi.Context, name string, release Release, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
 	in := inputs{
 		Name: release.Chart.Name, Namespace: release.Namespace, Chart: release.Chart.Name, Version: release.Chart.Version,
-		Values: release.Values, Timeout: timeoutSeconds, MaxHistory: 10, DisableValidation: release.UpgradesCRDs, Compat: "true",
+		Values: release.Values, Timeout: timeoutSeconds, MaxHistory: 10, DisableValidation: release.UpgradesCRDs, SkipAwait: release.Unawaited, Compat: "true",
 		Description: "gpukube " + ctx.Project() + "/" + ctx.Stack() + "/" + name,
 	}
 	if repository := strings.TrimSuffix(cmp.Or(release.Mirror, release.Chart.Repository), "/"); strings.HasPrefix(repository, "oci://") {
@@ -63,7 +69,7 @@ func Install(ctx *pulumi.Context, name string, release Release, opts ...pulumi.R
 	}
 	opts = append(opts, pulumi.Provider(release.Provider), pulumi.IgnoreChanges([]string{"description"}))
 	if provider, ok := release.Provider.(*kube.Provider); ok {
-		hooks, err := recovery{provider.Access, in.Namespace, in.Name, in.Description}.hooks(ctx, name)
+		hooks, err := recovery{provider.Access, in.Namespace, in.Name, in.Description, release.StrayRoles}.hooks(ctx, name)
 		if err != nil {
 			return nil, err
 		}

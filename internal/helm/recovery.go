@@ -26,6 +26,7 @@ import (
 type recovery struct {
 	access                          kube.Access
 	namespace, release, description string
+	strayRoles                      []string
 }
 
 func (r recovery) hooks(ctx *pulumi.Context, name string) (pulumi.ResourceOption, error) {
@@ -76,6 +77,14 @@ func (r recovery) stale(rec record, creating bool) bool {
 }
 
 func (r recovery) clear(ctx context.Context, creating bool) (bool, error) {
+	for _, role := range r.strayRoles {
+		if !creating {
+			break
+		}
+		if _, err := r.kubectl(ctx, "delete", "clusterroles", "--field-selector=metadata.name="+role, "--selector=!app.kubernetes.io/name"); err != nil {
+			return false, err
+		}
+	}
 	out, err := r.kubectl(ctx, "get", "secrets", "--output=json", "--selector=owner=helm,name="+r.release)
 	if err != nil {
 		return false, err
