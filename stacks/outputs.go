@@ -13,16 +13,25 @@ import (
 
 // outputs is what a stack exports. Users' programs read it, so it only ever grows.
 type outputs struct {
-	ClusterName pulumi.StringInput        `json:"clusterName"`
-	Endpoint    pulumi.StringInput        `json:"endpoint"`
-	Kubeconfig  pulumi.StringInput        `json:"kubeconfig"`
-	GPUPools    map[string]poolOutput     `json:"gpuPools"`
-	Sample      workloadOutput            `json:"sample,omitzero"`
-	Services    map[string]workloadOutput `json:"services"`
-	Jobs        map[string]workloadOutput `json:"jobs"`
-	Volumes     map[string]volumeOutput   `json:"volumes"`
-	Teams       map[string]teamOutput     `json:"teams"`
-	// MonthlyUSD leaves out an amount that is unknown.
+	// ClusterName is the name in the cloud; on an existing cluster, the name in the kubeconfig.
+	ClusterName pulumi.StringInput `json:"clusterName"`
+	// Endpoint is the API server's address.
+	Endpoint pulumi.StringInput `json:"endpoint"`
+	// Kubeconfig is a secret, which --show-secrets prints. It is empty for an existing cluster that a context alone names.
+	Kubeconfig pulumi.StringInput `json:"kubeconfig"`
+	// GPUPools holds each pool by name, with the selector and tolerations to paste into a pod.
+	GPUPools map[string]poolOutput `json:"gpuPools"`
+	// Sample is the job that proves a GPU, unless it is turned off.
+	Sample workloadOutput `json:"sample,omitzero"`
+	// Services holds each service by name, with the address to call and a command that shows its logs.
+	Services map[string]workloadOutput `json:"services"`
+	// Jobs holds each job by name.
+	Jobs map[string]workloadOutput `json:"jobs"`
+	// Volumes holds each volume by name, with what destroy leaves of it.
+	Volumes map[string]volumeOutput `json:"volumes"`
+	// Teams holds each team by name, with a Job in YAML that its members can apply as it is.
+	Teams map[string]teamOutput `json:"teams"`
+	// MonthlyUSD is the estimated cost of a month. An amount that is unknown is left out.
 	MonthlyUSD struct {
 		Idle *catalog.USD `json:"idle,omitzero"`
 		Max  *catalog.USD `json:"max,omitzero"`

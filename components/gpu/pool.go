@@ -22,9 +22,9 @@ type Pool struct {
 	Zones []string `json:"zones"`
 	// DiskSizeGB is the size of each node's boot disk, which holds the images. Left out, it is 200.
 	DiskSizeGB int `json:"diskSizeGb"`
-	// Labels go on every node, beside gpukube's own.
+	// Labels are put on every node, beside gpukube's own.
 	Labels map[string]string `json:"labels"`
-	// Taints go on every node, beside nvidia.com/gpu=present:NoSchedule.
+	// Taints are put on every node, beside nvidia.com/gpu=present:NoSchedule.
 	Taints []Taint `json:"taints"`
 	// Sharing splits each card between pods. Left out, a pod gets whole cards.
 	Sharing Sharing `json:"sharing"`

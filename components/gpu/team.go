@@ -6,7 +6,7 @@ type Team struct {
 	GPUs map[string]int `json:"gpus"`
 	// Borrow lets the team use GPUs that are idle, until their owner wants them back.
 	Borrow bool `json:"borrow"`
-	// Members may work in the team's namespace and no other. On EKS they are ARNs of IAM roles or users.
+	// Members lists who may work in the team's namespace and no other. On EKS they are ARNs of IAM roles or users.
 	// Elsewhere they are user names, which on GKE are e-mail addresses, or group:NAME.
 	Members []string `json:"members"`
 }

@@ -49,7 +49,7 @@ type Config struct {
 	Operator Operator `json:"operator"`
 	// ChartRepository is one mirror, https:// or oci://, that serves every chart. Left out, each comes from its own.
 	ChartRepository string `json:"chartRepository"`
-	// Sample proves a GPU: cuda, tensorflow, none, or the keys below. Left out, it is cuda on the smallest GPU, awaited.
+	// Sample proves a GPU: cuda, tensorflow, none, or a block. Left out, it is cuda on the smallest GPU, awaited.
 	Sample Sample `json:"sample"`
 	// Services holds the workloads that keep running, by name.
 	Services map[string]Service `json:"services"`
@@ -82,7 +82,7 @@ type GKE struct {
 	ServiceRange string `json:"serviceRange"`
 	// MasterCIDR is the control plane's private /28. Left out, it is 172.16.0.0/28.
 	MasterCIDR string `json:"masterCidr"`
-	// SecurityGroup is gke-security-groups@ and your domain. Teams need it to have groups as members.
+	// SecurityGroup is the address gke-security-groups@ and your domain. Teams need it to have groups as members.
 	SecurityGroup string `json:"securityGroup"`
 }
 
@@ -114,7 +114,7 @@ type Rancher struct {
 	CloudCredentialID string `json:"cloudCredentialId"`
 	// AccessKey is an AWS access key, from which gpukube makes a credential. Set it as a secret.
 	AccessKey Sensitive `json:"accessKey"`
-	// SecretKey goes with the access key. Set it as a secret.
+	// SecretKey is the secret that goes with the access key. Set it as a secret.
 	SecretKey Sensitive `json:"secretKey"`
 	// Region is an AWS region. It is required.
 	Region string `json:"region"`
@@ -136,7 +136,7 @@ type Rancher struct {
 type Existing struct {
 	// Kubeconfig is a file's path, or its text as a secret. Left out, the context is looked up where kubectl looks.
 	Kubeconfig Sensitive `json:"kubeconfig"`
-	// Context is required, unless a kubeconfig is given; then it is that file's current one.
+	// Context is the context to use. It is required without a kubeconfig; with one, it is that file's current one.
 	Context string `json:"context"`
 	// Platform is gke, eks, rke2, ovh or generic, and decides who installs the driver. Left out, it is generic.
 	Platform gpu.Platform `json:"platform"`
@@ -146,7 +146,7 @@ type Existing struct {
 
 // Operator is the operator block.
 type Operator struct {
-	// Enabled set to false installs no operator. GKE then runs its own driver and device plugin.
+	// Enabled installs the operator. Left out, it is true. With false, GKE runs its own driver and device plugin.
 	Enabled *bool `json:"enabled"`
 	// Version is the chart's version. Left out, it is the one that this release of gpukube pins.
 	Version string `json:"version"`
@@ -162,7 +162,7 @@ type Sample struct {
 	Pool string `json:"pool"`
 	// Image is a copy of the kind's image, for a cluster that cannot reach the original.
 	Image string `json:"image"`
-	// Wait set to false lets up end before the GPU is proved.
+	// Wait makes pulumi up wait until the GPU is proved. Left out, it is true.
 	Wait *bool `json:"wait"`
 	// Rerun is any value; a change of it runs the sample again.
 	Rerun Token `json:"rerun"`
@@ -180,7 +180,7 @@ type Workload struct {
 	Env map[string]Sensitive `json:"env"`
 	// EnvFrom lists Secrets of the namespace whose keys all become variables.
 	EnvFrom []string `json:"envFrom"`
-	// ServiceAccount is one that exists in the namespace. Left out, a pod with a bucket gets its own.
+	// ServiceAccount is an account that exists in the namespace. Left out, a pod with a bucket gets its own.
 	ServiceAccount string `json:"serviceAccount"`
 	// GPUs is the number of GPUs for each pod; 0 runs on the system pool. Left out, it is 1.
 	GPUs *int `json:"gpus"`
@@ -190,15 +190,15 @@ type Workload struct {
 	Memory Quantity `json:"memory"`
 	// Mounts maps paths in the container to the names of volumes.
 	Mounts map[string]string `json:"mounts"`
-	// Namespace is made where it is missing. Left out, it is default.
+	// Namespace is the pods' namespace, which is made where it is missing. Left out, it is default.
 	Namespace string `json:"namespace"`
 	// Team runs the workload in that team's namespace, under its quota.
 	Team string `json:"team"`
-	// Pool places the workload by name. With one pool, no place is needed.
+	// Pool names the pool to run on. With one pool, no place is needed.
 	Pool string `json:"pool"`
-	// GPUType places it on the pools with that card.
+	// GPUType places the pods on the pools with that card.
 	GPUType gpu.Type `json:"gpuType"`
-	// NodeSelector places it by labels, also by those that an empty pool does not have yet.
+	// NodeSelector places the pods by labels, also by those that an empty pool does not have yet.
 	NodeSelector map[string]string `json:"nodeSelector"`
 }
 
@@ -209,7 +209,7 @@ type Service struct {
 	Replicas *int `json:"replicas"`
 	// Port is where the program listens. It gets a Kubernetes Service of the same name and port.
 	Port int `json:"port"`
-	// HealthPath answers 200 once the program is ready. Left out, an open port counts as ready.
+	// HealthPath is a path that answers 200 once the program is ready. Left out, an open port counts as ready.
 	HealthPath string `json:"healthPath"`
 	// Expose is cluster, internal (a load balancer in the VPC) or public. Left out, it is cluster.
 	Expose string `json:"expose"`
@@ -226,7 +226,7 @@ type Job struct {
 	Retries *int `json:"retries"`
 	// Timeout ends the job after a time such as 90m, 12h or 3d. Left out, there is no limit.
 	Timeout time.Duration `json:"timeout"`
-	// Wait makes up wait for the job, and fail with it.
+	// Wait makes pulumi up wait for the job, and fail with it.
 	Wait bool `json:"wait"`
 	// Rerun is any value; a change of it runs the job again.
 	Rerun Token `json:"rerun"`
@@ -234,9 +234,9 @@ type Job struct {
 
 // Registry is an entry of registries.
 type Registry struct {
-	// Username is required.
+	// Username is the account's name. It is required.
 	Username Sensitive `json:"username"`
-	// Password is required. Set it as a secret.
+	// Password is its password or token. It is required. Set it as a secret.
 	Password Sensitive `json:"password"`
 }
 
