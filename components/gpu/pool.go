@@ -13,7 +13,8 @@ type Pool struct {
 	MinNodes int `json:"minNodes"`
 	// MaxNodes is the greatest number of nodes, over all zones. It is required.
 	MaxNodes int `json:"maxNodes"`
-	// Capacity is how the nodes are bought. Left out, it is on-demand.
+	// Capacity is how the nodes are bought: on-demand, spot, spot-first (on-demand when spot runs out),
+	// reserved, or block (an EC2 Capacity Block). Left out, it is on-demand.
 	Capacity Capacity `json:"capacity"`
 	// Reservation is the name (GKE) or ID (EKS) of the reservation or Capacity Block to use.
 	Reservation string `json:"reservation"`
@@ -70,9 +71,9 @@ type Sharing struct {
 
 // Taint keeps pods that do not tolerate it off a node.
 type Taint struct {
-	// Key is required.
+	// Key is the taint's key. It is required.
 	Key string `json:"key"`
-	// Value is required on EKS, whose autoscaler overlooks a taint without one.
+	// Value is the taint's value. It is required on EKS, whose autoscaler overlooks a taint without one.
 	Value string `json:"value"`
 	// Effect is NoSchedule, PreferNoSchedule or NoExecute. Left out, it is NoSchedule.
 	Effect Effect `json:"effect"`

@@ -138,9 +138,9 @@ type Existing struct {
 	Kubeconfig Sensitive `json:"kubeconfig"`
 	// Context is the context to use. It is required without a kubeconfig; with one, it is that file's current one.
 	Context string `json:"context"`
-	// Platform is gke, eks, rke2, ovh or generic, and decides who installs the driver. Left out, it is generic.
+	// Platform decides who installs the driver: gke, eks, rke2, ovh or generic. Left out, it is generic.
 	Platform gpu.Platform `json:"platform"`
-	// NodeFeatureDiscovery says that the cluster runs it already, so that the operator installs no second one.
+	// NodeFeatureDiscovery says that the cluster runs Node Feature Discovery already, so that the operator installs no second one.
 	NodeFeatureDiscovery bool `json:"nodeFeatureDiscovery"`
 }
 
@@ -164,7 +164,7 @@ type Sample struct {
 	Image string `json:"image"`
 	// Wait makes pulumi up wait until the GPU is proved. Left out, it is true.
 	Wait *bool `json:"wait"`
-	// Rerun is any value; a change of it runs the sample again.
+	// Rerun runs the sample again whenever it changes.
 	Rerun Token `json:"rerun"`
 }
 
@@ -228,7 +228,7 @@ type Job struct {
 	Timeout time.Duration `json:"timeout"`
 	// Wait makes pulumi up wait for the job, and fail with it.
 	Wait bool `json:"wait"`
-	// Rerun is any value; a change of it runs the job again.
+	// Rerun runs the job again whenever it changes.
 	Rerun Token `json:"rerun"`
 }
 
