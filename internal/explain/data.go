@@ -1,5 +1,10 @@
 package explain
 
+import (
+	"github.com/gpukube/gpukube/internal/recipe"
+	"github.com/gpukube/gpukube/internal/team"
+)
+
 type claimInputs struct {
 	Metadata metadata `json:"metadata"`
 	Spec     struct {
@@ -10,7 +15,8 @@ type claimInputs struct {
 
 func claim(_ *preview, r *resource) []Change {
 	before, after := inputs[claimInputs](r)
-	s := after.Metadata.workload(kindVolume, r)
+	// A bucket's claim has a generated name, and the resource has the volume's.
+	s := metadata{Namespace: after.Metadata.Namespace}.workload(kindVolume, r)
 	bucket := before.Spec.StorageClassName != nil && *before.Spec.StorageClassName == ""
 	switch {
 	case !r.goes():
@@ -24,21 +30,13 @@ func claim(_ *preview, r *resource) []Change {
 	}
 }
 
-type persistentVolumeInputs struct {
-	Spec struct {
-		ReclaimPolicy string `json:"persistentVolumeReclaimPolicy"`
-	} `json:"spec"`
-}
-
-func persistentVolume(_ *preview, r *resource) []Change {
-	if before, _ := inputs[persistentVolumeInputs](r); r.goes() && before.Spec.ReclaimPolicy == "Delete" {
-		return r.subject().says(Data, "%s, and its reclaim policy deletes the storage behind it.", r.happens())
-	}
-	return r.subject().plainly(r)
+type objectInputs struct {
+	Metadata metadata `json:"metadata"`
 }
 
 func namespace(_ *preview, r *resource) []Change {
-	if r.goes() {
+	// An add-on's namespace holds no data, and the change of its release tells the effect.
+	if before, _ := inputs[objectInputs](r); r.goes() && before.Metadata.Name != recipe.Namespace && before.Metadata.Name != team.Namespace {
 		return r.subject().says(Data, "%s with all that is in it, also the pods, Secrets and volume claims that Pulumi does not manage.", r.happens())
 	}
 	return r.subject().plainly(r)

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -51,16 +52,28 @@ func eksPool(p *preview, r *resource) []Change {
 	}
 	changes := c.recycled(r.changed("version", "releaseVersion", "launchTemplate.version"), true)
 	if r.changes("scalingConfig") {
-		var actual number
-		if p.refreshed {
-			actual = decode[eksPoolInputs](r.old.Outputs).ScalingConfig.DesiredSize
-		}
-		changes = append(changes, c.resized(actual)...)
-		// The provider sends the size along with either bound, and takes it from a state that the autoscaler never updates.
-		if !p.refreshed && c.after.size.known && c.after.size.n < min(c.before.max.n, c.after.max.n) {
-			changes = append(changes, c.says(Disruption, "is also set to %s %s, whatever the autoscaler has added since the last refresh; "+
-				"pods on any more than that stop. Preview and update with --refresh.", c.after.size, c.nodes)...)
-		}
+		changes = append(changes, eksResized(p, c)...)
 	}
 	return c.or(r, slices.Concat(changes, c.relabelled()))
+}
+
+// eksResized goes by the program's warnings. The program sends the size that the group has now, which a
+// preview's old state does not hold, and warns where it must send less or could not look.
+func eksResized(p *preview, c poolChange) []Change {
+	name := regexp.QuoteMeta(c.r.name)
+	warned := regexp.MustCompile(`: (?:` + name + ` runs ([0-9]+) nodes? now|the size of ` + name + ` is not checked)`)
+	for _, warning := range p.warnings {
+		switch match := warned.FindStringSubmatch(warning); {
+		case match == nil:
+		case match[1] != "":
+			return c.shrinks(match[1])
+		case !p.refreshed:
+			return c.says(Disruption, "is also set to %s %s, since its present size could not be read; "+
+				"pods on any more than that stop. Preview and update with --refresh.", c.after.size, c.nodes)
+		}
+	}
+	if c.after.size.hidden || c.after.max.hidden {
+		return c.resized()
+	}
+	return c.rebounded()
 }

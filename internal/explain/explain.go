@@ -83,18 +83,21 @@ func Explain(r io.Reader) (*Report, error) {
 	report := &Report{Version: 1, Impact: None, Changes: []Change{}}
 	for _, res := range p.resources {
 		report.Counts.add(res.action)
-		changes := p.explain(res)
-		for _, change := range changes {
-			// Calling part of an update harmless would mislead where another part of it is not.
-			if change.Impact == None && res.action == Update &&
-				slices.ContainsFunc(changes, func(c Change) bool { return c.Name == change.Name && c.Impact != None }) {
-				continue
-			}
-			change.Action, change.URN = res.action, res.urn
-			change.Name, change.Effect = printable(change.Name), printable(change.Effect)
-			report.Changes = append(report.Changes, change)
+		report.add(res, p.explain(res))
+	}
+	for _, res := range p.unprotected {
+		report.add(res, unprotected(res))
+	}
+	// Calling part of an update harmless would mislead where another part of it is not.
+	harmful := map[[2]string]bool{}
+	for _, c := range report.Changes {
+		if c.Impact != None {
+			harmful[[2]string{c.URN, c.Name}] = true
 		}
 	}
+	report.Changes = slices.DeleteFunc(report.Changes, func(c Change) bool {
+		return c.Impact == None && c.Action == Update && harmful[[2]string{c.URN, c.Name}]
+	})
 	// The engine's order varies from run to run.
 	slices.SortStableFunc(report.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(b.Impact.rank(), a.Impact.rank()), cmp.Compare(a.kindRank(), b.kindRank()),
@@ -104,6 +107,14 @@ func Explain(r io.Reader) (*Report, error) {
 		report.Impact = report.Changes[0].Impact
 	}
 	return report, nil
+}
+
+func (r *Report) add(res *resource, changes []Change) {
+	for _, change := range changes {
+		change.Action, change.URN = res.action, res.urn
+		change.Name, change.Effect = printable(change.Name), printable(change.Effect)
+		r.Changes = append(r.Changes, change)
+	}
 }
 
 func (c *Counts) add(action Action) {
@@ -152,7 +163,7 @@ var rules = map[string]func(*preview, *resource) []Change{
 	"kubernetes:core/v1:Service":               service,
 	"kubernetes:core/v1:Namespace":             namespace,
 	"kubernetes:core/v1:PersistentVolumeClaim": claim,
-	"kubernetes:core/v1:PersistentVolume":      persistentVolume,
+	"kubernetes:core/v1:Secret":                secret,
 }
 
 func (p *preview) explain(r *resource) []Change {

@@ -68,7 +68,7 @@ func TestNoValueOfThePreviewIsRepeated(t *testing.T) {
 	var steps []string
 	for token := range rules {
 		for _, op := range []string{"create", "update", "replace", "delete"} {
-			steps = append(steps, edit{op: op, token: token, swap: swap("hunter2", "hunter3"), inputs: `{
+			steps = append(steps, edit{op: op, token: token, name: op, swap: swap("hunter2", "hunter3"), inputs: `{
 				"kubeconfig": "hunter2", "stringData": {"hunter2-key": "hunter2"}, "values": {"token": "hunter2"}, "userData": "hunter2",
 				"chart": "oci://user:hunter2@registry.example/charts/kueue", "labels": {"a": "hunter2"},
 				"spec": {"template": {"env": [{"name": "HF_TOKEN", "value": "hunter2"}]}}}`}.String())

@@ -6,8 +6,7 @@ import (
 )
 
 type gkeClusterInputs struct {
-	MinMasterVersion   string `json:"minMasterVersion"`
-	DeletionProtection bool   `json:"deletionProtection"`
+	MinMasterVersion string `json:"minMasterVersion"`
 }
 
 func gkeCluster(_ *preview, r *resource) []Change {
@@ -23,9 +22,6 @@ func gkeCluster(_ *preview, r *resource) []Change {
 	}
 	if r.changes("masterAuthorizedNetworksConfig", "privateClusterConfig.enablePrivateEndpoint") {
 		changes = append(changes, accessChanges(s)...)
-	}
-	if before.DeletionProtection && !after.DeletionProtection {
-		changes = append(changes, s.says(Caution, "loses its deletion protection.")...)
 	}
 	return s.or(r, changes)
 }
@@ -87,5 +83,5 @@ func gkePool(p *preview, r *resource) []Change {
 			changes = append(changes, c.says(Disruption, "leaves %s; its %s there are deleted, and their pods stop.", list(left), c.nodes)...)
 		}
 	}
-	return c.or(r, slices.Concat(changes, c.resized(number{}), c.relabelled()))
+	return c.or(r, slices.Concat(changes, c.resized(), c.relabelled()))
 }

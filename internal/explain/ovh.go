@@ -37,5 +37,5 @@ func ovhPool(p *preview, r *resource) []Change {
 	if r.action != Update {
 		return c.whole(p)
 	}
-	return c.or(r, slices.Concat(c.resized(number{}), c.relabelled()))
+	return c.or(r, slices.Concat(c.resized(), c.relabelled()))
 }

@@ -93,19 +93,24 @@ func (c poolChange) recycled(inputs []string, surges bool) []Change {
 	return changes
 }
 
-// resized covers new bounds and a new size. actual is the group's present size, where a refresh has just read it.
-func (c poolChange) resized(actual number) []Change {
-	size := c.before.size
-	if actual.known {
-		size = actual
-	}
+// resized covers new bounds and a new size.
+func (c poolChange) resized() []Change {
 	switch {
-	case size.known && mayFall(size, c.after.size):
-		return c.says(Disruption, "shrinks from %s to %s %s; pods on those that go stop.", size, c.after.size, c.nodes)
-	case c.before.max != c.after.max && mayFall(c.before.max, c.after.max) && (!actual.known || mayFall(actual, c.after.max)):
+	case c.before.size.known && mayFall(c.before.size, c.after.size):
+		return c.shrinks(c.before.size.String())
+	case c.before.max != c.after.max && mayFall(c.before.max, c.after.max):
 		return c.says(Disruption, "has the maximum of its %s lowered from %s to %s; any above that may be removed with their pods.",
 			c.nodes, c.before.max, c.after.max)
-	case c.before.min.n != c.after.min.n || c.before.max != c.after.max:
+	}
+	return c.rebounded()
+}
+
+func (c poolChange) shrinks(from string) []Change {
+	return c.says(Disruption, "shrinks from %s to %s %s; pods on those that go stop.", from, c.after.size, c.nodes)
+}
+
+func (c poolChange) rebounded() []Change {
+	if c.before.min.n != c.after.min.n || c.before.max != c.after.max {
 		return c.says(None, "gets new bounds for its %s%s.", c.nodes, c.after.bounds())
 	}
 	return nil

@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const gkePoolJSON = `{"nodeLocations": ["us-central1-a", "us-central1-b"], "upgradeSettings": {"maxSurge": 1},
@@ -67,8 +69,8 @@ func TestEKSPools(t *testing.T) {
 	runEdits(t, []editCase{
 		{"a new launch template version", eksEdit(`"3"`, unknown), Disruption, "recreated in turn (launchTemplate.version)"},
 		{"Kubernetes", eksEdit("1.35", "1.36").called("gpu-main-rs"), Disruption, "needs spare machines"},
-		{"size lowered", eksEdit(`"desiredSize": 1`, `"desiredSize": 0`), Disruption, "shrinks from 1 to 0 on-demand nodes"},
-		{"maximum raised on a stale state", eksEdit(`"maxSize": 4`, `"maxSize": 8`), Disruption, "update with --refresh"},
+		{"a stale size is corrected", eksEdit(`"maxSize": 4, "desiredSize": 1`, `"maxSize": 2, "desiredSize": 0`), None, "new bounds for its on-demand nodes, 0 to 2"},
+		{"maximum unknown", eksEdit(`"maxSize": 4`, `"maxSize": `+unknown), Disruption, "to a number that the preview does not show"},
 		{"a label", eksEdit(`"main"`, `"main", "team": "a"`), None, "is updated (labels)"},
 		{"the launch template itself", edit{op: "update", token: "aws:ec2/launchTemplate:LaunchTemplate", inputs: `{"userData": "a"}`, swap: swap(`"a"`, `"b"`)},
 			None, "gpu (LaunchTemplate) is updated (userData)"},
@@ -76,27 +78,38 @@ func TestEKSPools(t *testing.T) {
 }
 
 func TestADisruptiveUpdateIsNotAlsoCalledHarmless(t *testing.T) {
-	report := explained(t, stackStep, eksEdit(`"maxSize": 4`, `"maxSize": 8`).String())
+	report := explained(t, stackStep, eksEdit(`"maxSize": 4`, `"maxSize": 8`, "1.35", "1.36").String())
 	assert.NotContains(t, sentences(report), "new bounds")
 }
 
-func TestEKSBoundsAfterARefresh(t *testing.T) {
+func TestEKSBoundsGoByTheProgramsWarnings(t *testing.T) {
+	const unchecked = "gpuPools.main: the size of gpu-main-od is not checked, so"
 	for name, tc := range map[string]struct {
-		actual, newMax string
+		first, warning string
 		impact         Impact
 		says           string
 	}{
-		"raised":                       {"1", "8", None, "new bounds"},
-		"lowered, still above":         {"1", "2", None, "new bounds"},
-		"raised, with the size undone": {"3", "8", Disruption, "shrinks from 3 to 1"},
+		"a shrink":               {stackStep, "gpuPools.main.maxNodes: gpu-main-od runs 3 nodes now, so", Disruption, "shrinks from 3 to 1"},
+		"another group's shrink": {stackStep, "gpuPools.main.maxNodes: gpu-main-sp runs 3 nodes now, so", None, "new bounds"},
+		"not checked":            {stackStep, unchecked, Disruption, "update with --refresh"},
+		"not checked, refreshed": {refreshStep + "," + stackStep, unchecked, None, "new bounds"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e := eksEdit(`"maxSize": 4`, `"maxSize": `+tc.newMax)
-			e.outputs = `{"scalingConfig": {"desiredSize": ` + tc.actual + `}}`
-			report := explained(t, refreshStep, stackStep, e.String())
+			digest := digestOf(tc.first, eksEdit(`"maxSize": 4`, `"maxSize": 1`).String())
+			report, err := Explain(strings.NewReader(`{"diagnostics": [{"severity": "warning", "message": "` + tc.warning + `"}], ` + digest[1:]))
+			require.NoError(t, err)
 			assert.Contains(t, sentences(report), tc.says)
 			assert.Equal(t, tc.impact, report.Impact)
 		})
+	}
+}
+
+func TestLostProtectionIsToldThoughNothingChanges(t *testing.T) {
+	for _, op := range []string{"same", "update"} {
+		step := edit{op: op, token: "aws:eks/cluster:Cluster"}.String()
+		report := explained(t, stackStep, strings.Replace(step, `"custom": true`, `"custom": true, "protect": true`, 1))
+		assert.Equal(t, "cluster gpu loses its deletion protection.", sentences(report))
+		assert.Equal(t, Caution, report.Impact)
 	}
 }
 
@@ -130,7 +143,7 @@ func TestOVHAndRancherPools(t *testing.T) {
 func TestClusters(t *testing.T) {
 	gke := func(op string, pairs ...string) edit {
 		return edit{op: op, token: "gcp:container/cluster:Cluster", swap: pairs,
-			inputs: `{"minMasterVersion": "1.35", "deletionProtection": true, "masterAuthorizedNetworksConfig": {"cidrBlocks": ["10.0.0.0/8"]}, "resourceLabels": {"a": "b"}}`}
+			inputs: `{"minMasterVersion": "1.35", "masterAuthorizedNetworksConfig": {"cidrBlocks": ["10.0.0.0/8"]}, "resourceLabels": {"a": "b"}}`}
 	}
 	runEdits(t, []editCase{
 		{"created", gke("create"), None, "cluster gpu is created."},
@@ -140,7 +153,6 @@ func TestClusters(t *testing.T) {
 		{"EKS upgrade", edit{op: "update", token: "aws:eks/cluster:Cluster", inputs: `{"version": "1.35"}`, swap: swap("35", "36")}, Caution, "from 1.35 to 1.36"},
 		{"OVH upgrade", edit{op: "update", token: "ovh:CloudProject/kube:Kube", inputs: `{"version": "1.34"}`, swap: swap("34", "35")}, Disruption, "nodes included"},
 		{"allowed ranges", gke("update", "/8", "/16"), Caution, "who can reach its API server"},
-		{"protection", gke("update", "true", "false"), Caution, "loses its deletion protection"},
 		{"labels", gke("update", `"b"`, `"c"`), None, "is updated (resourceLabels)."},
 	})
 }

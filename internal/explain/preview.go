@@ -17,6 +17,7 @@ type digest struct {
 	Diagnostics []struct {
 		URN      string `json:"urn"`
 		Severity string `json:"severity"`
+		Message  string `json:"message"`
 	} `json:"diagnostics"`
 	// ChangeSummary is written when the engine ends, after a failure too.
 	ChangeSummary map[string]int `json:"changeSummary"`
@@ -36,6 +37,7 @@ type state struct {
 	Custom         bool            `json:"custom"`
 	Inputs         json.RawMessage `json:"inputs"`
 	Outputs        json.RawMessage `json:"outputs"`
+	Protect        bool            `json:"protect"`
 	RetainOnDelete bool            `json:"retainOnDelete"`
 }
 
@@ -44,6 +46,10 @@ type preview struct {
 	resources []*resource
 	// refreshed is set where the old states were read from the cloud just now.
 	refreshed bool
+	// warnings holds what the program warned of. Only numbers are taken from it.
+	warnings []string
+	// unprotected holds the resources that lose their protection, which the engine does not count as a change.
+	unprotected []*resource
 }
 
 func readPreview(r io.Reader) (*preview, error) {
@@ -85,12 +91,20 @@ func readPreview(r io.Reader) (*preview, error) {
 
 func (d digest) changes() (*preview, error) {
 	p := &preview{refreshed: slices.ContainsFunc(d.Steps, func(s step) bool { return s.Op == "refresh" })}
+	for _, diagnostic := range d.Diagnostics {
+		if diagnostic.Severity == "warning" {
+			p.warnings = append(p.warnings, diagnostic.Message)
+		}
+	}
 	steps := d.Steps
 	// A refresh reports drift as updates and deletes that Pulumi will not perform. They come before the program starts.
 	if start := slices.IndexFunc(steps, isProgramStart); p.refreshed && start >= 0 {
 		steps = steps[start:]
 	}
 	for _, s := range steps {
+		if s.OldState.Protect && !s.NewState.Protect && s.NewState.Custom && (s.Op == "same" || s.Op == "update") {
+			p.unprotected = append(p.unprotected, newResource(s, Update))
+		}
 		var action Action
 		switch s.Op {
 		case "create", "import":

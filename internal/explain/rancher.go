@@ -64,7 +64,7 @@ func rancherCluster(_ *preview, r *resource) []Change {
 
 func rancherPoolChanges(r *resource, before, after rancherPool) []Change {
 	c := poolChange{subject: after.subject(), r: r, before: group{size: before.Quantity}, after: group{size: after.Quantity}, nodes: "nodes"}
-	changes := c.resized(number{})
+	changes := c.resized()
 	if after.Quantity.n > before.Quantity.n {
 		changes = append(changes, c.says(None, "grows from %s to %s nodes.", before.Quantity, after.Quantity)...)
 	}

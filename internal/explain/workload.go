@@ -8,9 +8,10 @@ const (
 )
 
 type metadata struct {
-	Name      string            `json:"name"`
-	Namespace string            `json:"namespace"`
-	Labels    map[string]string `json:"labels"`
+	Name        string            `json:"name"`
+	Namespace   string            `json:"namespace"`
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
 }
 
 // workload names an object as the stack file does, with its namespace where that is not the default.
@@ -115,6 +116,14 @@ func job(_ *preview, r *resource) []Change {
 		return s.says(Disruption, "%s; a running job stops if it is past a new limit.", r.happens())
 	}
 	return s.plainly(r)
+}
+
+// secret covers a workload's Secrets. One that is deleted or auto-named changes the pod too, whose own change tells the effect.
+func secret(_ *preview, r *resource) []Change {
+	if _, after := inputs[objectInputs](r); r.action == Replace && after.Metadata.Annotations["pulumi.com/autonamed"] == "" {
+		return r.subject().says(Caution, "%s; running pods keep the values that they started with.", r.happens())
+	}
+	return r.subject().plainly(r)
 }
 
 type serviceInputs struct {

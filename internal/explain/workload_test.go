@@ -48,19 +48,16 @@ func TestJobs(t *testing.T) {
 
 func TestData(t *testing.T) {
 	claim := func(op, class string) edit {
-		return edit{op: op, token: "kubernetes:core/v1:PersistentVolumeClaim", inputs: `{"metadata": {"name": "models"}, "spec": {` + class + `}}`}
-	}
-	volume := func(policy string) edit {
-		return edit{op: "delete", token: "kubernetes:core/v1:PersistentVolume", inputs: `{"spec": {"persistentVolumeReclaimPolicy": "` + policy + `"}}`}
+		return edit{op: op, token: "kubernetes:core/v1:PersistentVolumeClaim", name: "models", inputs: `{"metadata": {"name": "models-1a2b"}, "spec": {` + class + `}}`}
 	}
 	runEdits(t, []editCase{
 		{"a disk replaced", claim("replace", `"storageClassName": "disks"`), Data, "volume models is replaced and starts empty"},
 		{"a disk of the default class deleted", claim("delete", ""), Data, "billed until you delete it"},
 		{"a bucket unmounted", claim("delete", `"storageClassName": ""`), None, "objects are not touched"},
-		{"a retained volume", volume("Retain"), None, "is deleted."},
-		{"a volume that takes its disk along", volume("Delete"), Data, "deletes the storage"},
+		{"a bucket's volume", edit{op: "delete", token: "kubernetes:core/v1:PersistentVolume"}, None, "is deleted."},
 		{"a namespace", edit{op: "delete", token: "kubernetes:core/v1:Namespace"}, Data, "that Pulumi does not manage"},
-		{"a bucket of the user's own", edit{op: "delete", token: "gcp:storage/bucket:Bucket"}, Data, "what it holds is lost"},
+		{"the operator's namespace", edit{op: "delete", token: "kubernetes:core/v1:Namespace", inputs: `{"metadata": {"name": "gpu-operator"}}`}, None, "is deleted."},
+		{"a namespace of a cluster that is not ours", edit{op: "delete", token: "kubernetes:core/v1:NamespacePatch"}, Caution, "the namespace stays"},
 	})
 }
 
@@ -91,8 +88,17 @@ func TestSupportingResources(t *testing.T) {
 		{"a provider dropped", edit{op: "delete", token: "pulumi:providers:aws"}, None, "is deleted."},
 		{"a subnet", edit{op: "replace", token: "aws:ec2/subnet:Subnet"}, Disruption, "lose connections"},
 		{"a role binding", edit{op: "delete", token: "gcp:projects/iAMMember:IAMMember"}, Caution, "loses that access"},
-		{"a Secret", edit{op: "replace", token: "kubernetes:core/v1:Secret"}, Caution, "until they restart"},
-		{"a queue", edit{op: "delete", token: "kubernetes:kueue.x-k8s.io/v1beta2:ClusterQueue"}, Caution, "queued ones wait"},
+		{"a job's Secret", edit{op: "replace", token: "kubernetes:core/v1:Secret"}, Caution, "keep the values that they started with"},
+		{"a service's Secret", edit{op: "replace", token: "kubernetes:core/v1:Secret", inputs: `{"metadata": {"annotations": {"pulumi.com/autonamed": "true"}}}`},
+			None, "is replaced."},
+		{"a queue", edit{op: "delete", token: "kubernetes:kueue.x-k8s.io/v1beta2:ClusterQueue"}, Caution, "queued ones do not start"},
+		{"a guarantee", edit{op: "update", token: "kubernetes:kueue.x-k8s.io/v1beta2:ClusterQueue", inputs: `{"spec": {"resourceGroups": [4]}}`, swap: swap("4", "2")},
+			Caution, "can be preempted"},
+		{"the wait for Kueue", edit{op: "delete", token: "kubernetes:apps/v1:DeploymentPatch"}, None, "is deleted."},
+		{"a team's role", edit{op: "delete", token: "kubernetes:rbac.authorization.k8s.io/v1:Role"}, Caution, "loses that access"},
+		{"a member", edit{op: "update", token: "kubernetes:rbac.authorization.k8s.io/v1:RoleBinding", inputs: `{"subjects": ["ann"]}`, swap: swap("ann", "bo")},
+			Caution, "no longer a member"},
+		{"a zone's own NAT", edit{op: "update", token: "aws:ec2/route:Route", inputs: `{"natGatewayId": "nat-1"}`, swap: swap("1", "2")}, Disruption, "connections"},
 		{"a storage class", edit{op: "replace", token: "kubernetes:storage.k8s.io/v1:StorageClass"}, None, "is replaced."},
 		{"an unknown type", edit{op: "delete", token: "gcp:sql/databaseInstance:DatabaseInstance"}, Disruption, "does not know this type"},
 	})
