@@ -58,7 +58,7 @@ type record struct {
 }
 
 // stale reports whether a record is of an operation that never ended, or of an install that ended
-// without Pulumi hearing of it. Somebody else's release of the same name is neither.
+// without Pulumi hearing of it.
 func (r recovery) stale(rec record, creating bool) bool {
 	if strings.HasPrefix(rec.Metadata.Labels.Status, "pending-") {
 		return true
@@ -74,6 +74,20 @@ func (r recovery) stale(rec record, creating bool) bool {
 	}
 	// A failed install has Helm's error for a description, so only a cluster of our own shows whose it is.
 	return release.Info.Description == r.description || rec.Metadata.Labels.Status == "failed" && r.access.Owned
+}
+
+// staleNames lists the records to delete. A release that Pulumi is about to create and that has a sound
+// record is somebody else's, and so is whatever operation is under way on it.
+func (r recovery) staleNames(records []record, creating bool) []string {
+	var names []string
+	for _, rec := range records {
+		if r.stale(rec, creating) {
+			names = append(names, rec.Metadata.Name)
+		} else if creating {
+			return nil
+		}
+	}
+	return names
 }
 
 func (r recovery) clear(ctx context.Context, creating bool) (bool, error) {
@@ -95,12 +109,7 @@ func (r recovery) clear(ctx context.Context, creating bool) (bool, error) {
 	if err := json.Unmarshal(out, &list); err != nil {
 		return false, err
 	}
-	var stale []string
-	for _, rec := range list.Items {
-		if r.stale(rec, creating) {
-			stale = append(stale, rec.Metadata.Name)
-		}
-	}
+	stale := r.staleNames(list.Items, creating)
 	if len(stale) == 0 {
 		return false, nil
 	}
