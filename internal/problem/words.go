@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 )
@@ -45,7 +46,7 @@ func Suggest[S ~string](word S, choices []S) string {
 // Near reports whether a word could be a slip for another.
 func Near[S ~string](word, other S) bool {
 	d := distance(word, other)
-	return d <= max(2, len(word)/3) && d < len(word) && len(word) <= longestWord
+	return d <= max(2, utf8.RuneCountInString(string(word))/3) && d < utf8.RuneCountInString(string(word)) && len(word) <= longestWord
 }
 
 func distance[S ~string](word, other S) int {

@@ -1,6 +1,7 @@
 package stackconfig
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,6 +18,7 @@ type decoder struct{ problems problem.List }
 func (d *decoder) errorf(path, format string, args ...any) { d.problems.Errorf(path, format, args...) }
 
 func child(path, key string) string {
+	key = cmp.Or(key, `""`)
 	if path == "" {
 		return key
 	}
@@ -101,8 +103,11 @@ func (d *decoder) object(path string, raw any, out reflect.Value) {
 			spelt[name] = key
 			target, before := out.FieldByIndex(field.Index), len(d.problems)
 			d.decode(child(path, name), value, target)
-			if len(d.problems) == before && target.CanInt() && target.IsZero() && !zeroCounts(out.Type(), field) {
+			switch vanishes := len(d.problems) == before && target.IsZero() && !zeroCounts(out.Type(), field); {
+			case vanishes && target.CanInt():
 				d.errorf(child(path, name), "0 is not usable here; give a larger value, or remove the key for its default")
+			case vanishes && target.Kind() == reflect.String:
+				d.errorf(child(path, name), "has no value; give one, or remove the key")
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Source) load(text []byte, project *workspace.Project) (err error) {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		return fmt.Errorf("the file is not valid YAML, which is indented with spaces and not tabs: %w", err)
+		return fmt.Errorf("the file is not valid YAML (%w); look for tabs, non-breaking spaces, or the ``` of a pasted snippet", err)
 	}
 	// Pulumi's loader asserts what it takes for granted, such as that no number is infinite.
 	defer func() {

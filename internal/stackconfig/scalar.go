@@ -124,9 +124,9 @@ func (d *decoder) duration(path, text string, out reflect.Value) {
 	out.SetInt(int64(whole + part))
 }
 
-// zeroCounts reports whether a 0 that the user wrote means 0. Elsewhere it would silently become the default.
+// zeroCounts reports whether a 0 or an empty text that the user wrote means just that. Elsewhere it would silently become the default.
 func zeroCounts(owner reflect.Type, field reflect.StructField) bool {
-	return owner == reflect.TypeFor[gpu.Pool]() && (field.Name == "MinNodes" || field.Name == "MaxNodes")
+	return owner == reflect.TypeFor[gpu.Taint]() || owner == reflect.TypeFor[gpu.Pool]() && (field.Name == "MinNodes" || field.Name == "MaxNodes")
 }
 
 // plainNumbers turns the numbers of a tree into float64, which is all that Pulumi can send.
