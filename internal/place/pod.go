@@ -75,8 +75,16 @@ func (p Pod) Account() (name string, ours bool) {
 
 var envName = regexp.MustCompile(`^[-._a-zA-Z][-._a-zA-Z0-9]*$`)
 
+// takenNames lists the objects that a workload of the same name would take over, and on destroy delete.
+var takenNames = map[string]string{
+	"default": "every namespace's own service account", "kubernetes": "the API server's Service", "gpukube-sample": "the job that proves the GPU",
+}
+
 func (p Pod) check(l *problem.List) {
 	syntax.Name(l, p.Path, p.Name, LongestName)
+	if owner, taken := takenNames[p.Name]; taken {
+		l.Errorf(p.Path, "the name %s is taken by %s; choose another", p.Name, owner)
+	}
 	checkImage(l, p.Path+".image", p.Image)
 	syntax.Namespace(l, p.Path+".namespace", p.Namespace)
 	if p.Team != "" && p.Namespace != "" && p.Team != p.Namespace {
