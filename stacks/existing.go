@@ -46,9 +46,9 @@ func readKubeconfigs(given string) ([]string, error) {
 	}
 	if given != "" {
 		text, err := os.ReadFile(expandHome(given))
-		if errors.Is(err, fs.ErrNotExist) {
-			// The value is left out: it may be a secret that only fails to look like a kubeconfig.
-			return nil, errors.New("there is no such file; give a path from the project's folder, or the kubeconfig's text")
+		if unread, ok := errors.AsType[*fs.PathError](err); ok {
+			// The path is left out: it may be a secret that only fails to look like a kubeconfig.
+			return nil, fmt.Errorf("%w; give a path from the project's folder, or the kubeconfig's text", unread.Err)
 		}
 		return []string{string(text)}, err
 	}
