@@ -115,7 +115,11 @@ func (b *builder) controlPlane() (*kubeState, error) {
 	inputs := kubeInputs{Project: b.args.ProjectID, Region: b.plan.Region}
 	if b.args.ClusterID != nil {
 		id := b.args.ClusterID.ToStringOutput().ApplyT(func(id string) pulumi.ID { return pulumi.ID(id) }).(pulumi.IDOutput)
-		return &state, b.ctx.ReadResource(kubeToken, b.name, id, untyped.Map(inputs), &state, withPlugin(pulumi.Parent(b.parent), secretKubeconfig)...)
+		plugin, err := pluginForReads(b.ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &state, b.ctx.ReadPackageResource(kubeToken, b.name, id, untyped.Map(inputs), &state, plugin, pulumi.Parent(b.parent), secretKubeconfig)
 	}
 	name, opts := component.ControlPlane{
 		Name: b.args.ClusterName, VersionKey: "version", VersionNamed: b.plan.VersionNamed, Protect: b.args.DeletionProtection,

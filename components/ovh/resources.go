@@ -2,6 +2,7 @@ package ovh
 
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/gpukube/gpukube/components/gpu"
 )
@@ -14,8 +15,21 @@ const (
 	nodePoolToken = "ovh:CloudProject/kubeNodePool:KubeNodePool"
 )
 
+const (
+	pluginVersion = "2.13.0"
+	pluginAddress = "github://api.github.com/ovh/pulumi-ovh"
+)
+
 func withPlugin(opts ...pulumi.ResourceOption) []pulumi.ResourceOption {
-	return append(opts, pulumi.Version("2.13.0"), pulumi.PluginDownloadURL("github://api.github.com/ovh/pulumi-ovh"))
+	return append(opts, pulumi.Version(pluginVersion), pulumi.PluginDownloadURL(pluginAddress))
+}
+
+// pluginForReads names the plugin to a read. The SDK drops withPlugin's options there, and the engine
+// would look for any version at Pulumi's own address, which does not serve this plugin.
+func pluginForReads(ctx *pulumi.Context) (string, error) {
+	return ctx.GetOrRegisterPackageRef("ovh:"+pluginVersion, func() (*pulumirpc.RegisterPackageRequest, error) {
+		return &pulumirpc.RegisterPackageRequest{Name: "ovh", Version: pluginVersion, DownloadUrl: pluginAddress}, nil
+	})
 }
 
 var secretKubeconfig = pulumi.AdditionalSecretOutputs([]string{"kubeconfig", "kubeconfigAttributes"})
