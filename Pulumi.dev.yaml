@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema/stack.json
-# A zonal GKE cluster whose L4 pool costs nothing while it is idle.
-# Set your project first: pulumi config set gcp:project YOUR-PROJECT-ID
+# A small cluster whose GPU pool costs nothing while it is idle.
+# On GKE, set your project first: pulumi config set gcp:project YOUR-PROJECT-ID
 config:
   gcp:zone: us-central1-a
   gpukube:cloud: gke
