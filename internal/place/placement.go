@@ -52,6 +52,11 @@ func (p *placer) placement() Placement {
 			all = append(all, r)
 		}
 	}
+	if queued := p.pod.Team != "" || p.nodes > 1; queued && len(p.pools) > 0 && p.pools[0].ours() && out.Selector[gpu.PoolLabel] == "" &&
+		!slices.ContainsFunc(all, func(r Requirement) bool { return r.Key == gpu.PoolLabel }) {
+		// Kueue pins a pod to a pool of its choice, and overlooks the labels by which it does not know them.
+		all = append(all, in(gpu.PoolLabel, out.Pools...)...)
+	}
 	switch {
 	case len(p.pools) == 1 && !p.pools[0].ours():
 		maps.Copy(out.Selector, p.pools[0].Selector)
