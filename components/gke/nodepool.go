@@ -42,7 +42,8 @@ func (b *builder) pool(p pool.Pool, controlPlane *container.Cluster, nodes ident
 			if len(p.Zones) > 0 {
 				args.NodeLocations = pulumi.ToStringArray(p.Zones)
 			}
-			if p.Interconnect {
+			// Reserved machines lie where they lie, and would not match a placement policy of ours.
+			if p.Interconnect && !p.Reserved() {
 				args.PlacementPolicy = &container.NodePoolPlacementPolicyArgs{Type: pulumi.String("COMPACT")}
 			}
 			if _, err := container.NewNodePool(b.ctx, g.Name, args, parent, component.After(after...), pulumi.IgnoreChanges(setByGKE), component.Timeout(2*time.Hour)); err != nil {
