@@ -105,7 +105,7 @@ func (d *deployment) installQueues() (err error) {
 		needs = append(needs, d.namespace(name)...)
 	}
 	d.queues, err = queue.NewQueues(d.ctx, plan.Component, &queue.QueuesArgs{
-		Target: d.cluster.target, Teams: p.Teams, Namespaces: shared, StartTimeout: p.Queue.StartTimeout, ChartRepository: p.ChartRepository,
+		Target: d.cluster.target, Teams: p.Teams, Namespaces: shared, MultiNode: p.MultiNode(), StartTimeout: p.Queue.StartTimeout, ChartRepository: p.ChartRepository,
 	}, d.after(needs...)...)
 	// Kueue's webhooks see every pod in its namespaces, and refuse it while Kueue is starting.
 	for _, name := range append(shared, ordered.Keys(p.Teams)...) {

@@ -18,10 +18,6 @@ import (
 	"github.com/gpukube/gpukube/internal/untyped"
 )
 
-// recoveryTimeout is shorter than the ten seconds that Kubernetes waits before it replaces a failed pod.
-// So Kueue stops all the ranks of a job that lost one, and they start again together.
-const recoveryTimeout = "5s"
-
 // configuration is Kueue's own. It replaces the chart's as a whole, so it restates the ports that the
 // chart's probes and Services expect.
 type configuration struct {
@@ -76,12 +72,15 @@ func (b *builder) kueue() (pulumi.Resource, error) {
 	c.Health.Address, c.Metrics.Address, c.Webhook.Port = ":8081", ":8443", 9443
 	c.LeaderElection.Elect, c.LeaderElection.Name = true, "gpukube.kueue.x-k8s.io"
 	ready := &c.WaitForPodsReady
-	ready.Timeout, ready.RecoveryTimeout = team.StartTimeout(a.Target, a.StartTimeout).String(), recoveryTimeout
-	ready.Requeuing.BaseSeconds, ready.Requeuing.MaxSeconds = 10, 300
-	if c.Integrations.Frameworks = []string{"batch/job"}; len(a.Teams) > 0 {
-		// Whatever a member makes ends in pods, so with these nothing slips past the quota.
-		c.Integrations.Frameworks = append(c.Integrations.Frameworks, "pod", "deployment", "statefulset")
+	ready.Timeout = team.StartTimeout(a.Target, a.StartTimeout).String()
+	// The short time would also stop a notebook whose container restarts, so only ranks bring it in.
+	if ready.RecoveryTimeout = ready.Timeout; a.MultiNode || len(a.Namespaces) > 0 {
+		ready.RecoveryTimeout = team.RecoveryTimeout.String()
 	}
+	ready.Requeuing.BaseSeconds, ready.Requeuing.MaxSeconds = 10, 300
+	// Whatever a member makes ends in pods, so with these nothing slips past the quota. They stay without
+	// teams: Kueue is updated before the last team's namespace goes, and must still take its finalizers off.
+	c.Integrations.Frameworks = []string{"batch/job", "pod", "deployment", "statefulset"}
 	text, err := json.Marshal(c)
 	if err != nil {
 		return nil, err

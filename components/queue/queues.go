@@ -27,6 +27,9 @@ type QueuesArgs struct {
 	// Namespaces lists others, which must exist, that have multi-node jobs. Those jobs share the GPUs that
 	// no team is guaranteed, and borrow the rest. Nothing else in these namespaces is queued.
 	Namespaces []string
+	// MultiNode says that a team has a multi-node job; Namespaces implies it. So that ranks restart together,
+	// whatever is queued is then stopped as a whole once one of its pods has been unready for five seconds.
+	MultiNode bool
 	// StartTimeout is how long an admitted job may take to start all its pods before it gives its GPUs back
 	// and queues again. Left out, it is long enough for a pool to grow from zero.
 	StartTimeout time.Duration

@@ -19,9 +19,10 @@ func (p *Plan) SharedNamespaces() []string {
 }
 
 // Queued reports whether the stack needs Kueue.
-func (p *Plan) Queued() bool {
-	return len(p.Teams) > 0 || slices.ContainsFunc(p.Workloads, Workload.MultiNode)
-}
+func (p *Plan) Queued() bool { return len(p.Teams) > 0 || p.MultiNode() }
+
+// MultiNode reports whether any job runs on several nodes.
+func (p *Plan) MultiNode() bool { return slices.ContainsFunc(p.Workloads, Workload.MultiNode) }
 
 func (p *Plan) checkQueues() {
 	l := &p.Problems
@@ -37,6 +38,9 @@ func (p *Plan) checkQueues() {
 	team.Check(l, p.Target, p.Teams, p.Queue.StartTimeout)
 	if len(p.Teams) > 0 && !p.Target.Owned {
 		l.Notef("teams", "gpukube did not build this cluster, so the members must be able to sign in to it already")
+	}
+	if len(p.Teams) > 0 && p.MultiNode() {
+		l.Warnf("teams", "so that a multi-node job's ranks restart together, Kueue stops whatever turns unready for %s, also a team's service or bare pod (docs/teams.md)", team.RecoveryTimeout)
 	}
 	unqueued := map[string]int{}
 	for _, w := range p.Workloads {

@@ -29,6 +29,10 @@ const (
 	Namespace = "kueue-system"
 )
 
+// RecoveryTimeout is shorter than the ten seconds that Kubernetes waits before it replaces a failed pod.
+// So Kueue stops all the ranks of a job that lost one, and they start again together.
+const RecoveryTimeout = 5 * time.Second
+
 // mostPools is Kueue's limit of 64 flavors, less the one for the system pool.
 const mostPools = 63
 
