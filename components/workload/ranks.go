@@ -2,12 +2,14 @@ package workload
 
 import (
 	"strconv"
+	"time"
 
 	batchv1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/batch/v1"
 	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
 	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gpukube/gpukube/internal/catalog"
 	"github.com/gpukube/gpukube/internal/kube"
 )
 
@@ -21,10 +23,13 @@ func (r run) nameRanks(ctx *pulumi.Context, parent pulumi.ResourceOption) (pulum
 	rank := corev1.EnvVarArgs{ValueFrom: &corev1.EnvVarSourceArgs{FieldRef: &corev1.ObjectFieldSelectorArgs{
 		FieldPath: pulumi.String("metadata.annotations['batch.kubernetes.io/job-completion-index']"),
 	}}}
+	// After its own 15 minutes, torchrun would spend a retry on a node that is still on its way. It is for
+	// the queue to end that wait.
+	patience := catalog.PlatformOf(p.target.Platform).ColdNode + 15*time.Minute
 	p.defaults = map[string]corev1.EnvVarArgs{
 		// torchrun takes each of its flags from a variable that starts with PET_.
 		"PET_NNODES": text(strconv.Itoa(nodes)), "PET_NPROC_PER_NODE": text(strconv.Itoa(perNode)), "PET_NODE_RANK": rank,
-		"PET_MASTER_ADDR": first, "PET_MASTER_PORT": text(rendezvousPort),
+		"PET_MASTER_ADDR": first, "PET_MASTER_PORT": text(rendezvousPort), "PET_RDZV_CONF": text("timeout=" + strconv.Itoa(int(patience.Seconds()))),
 		// Other launchers read these. torchrun sets RANK anew for each of its processes.
 		"MASTER_ADDR": first, "MASTER_PORT": text(rendezvousPort), "WORLD_SIZE": text(strconv.Itoa(nodes * perNode)),
 		"NNODES": text(strconv.Itoa(nodes)), "NODE_RANK": rank, "RANK": rank,
@@ -49,7 +54,8 @@ func (r run) spreadRanks(spec *corev1.PodSpecArgs) {
 }
 
 // indexRanks numbers the pods. One failure usually takes all ranks down, so retries are counted for each
-// rank, and the first to run out of them ends the job.
+// rank, and the first to run out of them ends the job. A restart forgets the counts of the ranks that it
+// stops, so where ranks fail in turns it is the Job's own limit that ends it.
 func (r run) indexRanks(spec *batchv1.JobSpecArgs) {
 	nodes := pulumi.Int(r.asked.NodeCount())
 	spec.CompletionMode, spec.Completions, spec.Parallelism = pulumi.String("Indexed"), nodes, nodes
