@@ -20,8 +20,8 @@ type nodeBase struct {
 	role pulumi.StringOutput
 	// needs is what must be there before the first node, and stay until after the last.
 	needs []pulumi.Resource
-	// running lists the names of the node groups that the cluster has now.
-	running pulumi.StringArrayOutput
+	// running yields the groupList of the cluster as it is now.
+	running pulumi.Output
 }
 
 func (b *builder) nodeBase(vpc network) (nodeBase, error) {
@@ -53,10 +53,13 @@ func (b *builder) pool(p pool.Pool, base nodeBase) (pulumi.Resource, error) {
 			args.NodeRoleArn, args.SubnetIds = base.role, subnets
 			// "$Latest" would show as a change on every run.
 			args.LaunchTemplate = &awseks.NodeGroupLaunchTemplateArgs{Id: template.ID(), Version: template.LatestVersion.ApplyT(strconv.Itoa).(pulumi.StringOutput)}
-			size := b.newSize(p, g)
+			size := &size{builder: b, path: p.Path(), group: g}
 			args.ClusterName = size.watch(base.running)
-			if _, err := awseks.NewNodeGroup(b.ctx, g.Name, args, parent, component.After(base.needs...), component.Timeout(2*time.Hour),
-				pulumi.IgnoreChanges([]string{desiredSize}), pulumi.Transforms([]pulumi.ResourceTransform{size.keep})); err != nil {
+			sized, err := size.options()
+			if err != nil {
+				return err
+			}
+			if _, err := awseks.NewNodeGroup(b.ctx, g.Name, args, parent, sized, component.After(base.needs...), component.Timeout(2*time.Hour)); err != nil {
 				return err
 			}
 		}
