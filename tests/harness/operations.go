@@ -89,6 +89,18 @@ func (s *Stack) Refresh(flags ...string) Result { s.t.Helper(); return s.must(s.
 // Destroy is TryDestroy that must succeed.
 func (s *Stack) Destroy(flags ...string) Result { s.t.Helper(); return s.must(s.TryDestroy(flags...)) }
 
+// PreviewJSON is Preview that also returns what pulumi preview --json prints.
+func (s *Stack) PreviewJSON(flags ...string) (Result, string) {
+	s.t.Helper()
+	var digest strings.Builder
+	op := s.operation(append([]string{"preview", "--json"}, flags...)...)
+	op.cmd.Stdout = &digest
+	err := op.cmd.Run()
+	result := s.result(op)
+	require.NoError(s.t, err, "pulumi preview: %s%s", result.Output, strings.Join(result.Messages("error"), "\n"))
+	return result, digest.String()
+}
+
 // ExpectNoChanges fails the test, with the differences, unless a preview is empty.
 func (s *Stack) ExpectNoChanges(flags ...string) {
 	s.t.Helper()

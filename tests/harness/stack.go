@@ -46,6 +46,9 @@ func NewNamedStack(t testing.TB, name, text string) *Stack {
 	return s
 }
 
+// For returns the same stack for use in a subtest, which its failures then fail.
+func (s *Stack) For(t testing.TB) *Stack { return &Stack{Name: s.Name, Dir: s.Dir, t: t} }
+
 // File returns the path of the stack's file.
 func (s *Stack) File() string { return filepath.Join(s.Dir, "Pulumi."+s.Name+".yaml") }
 
