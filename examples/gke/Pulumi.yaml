@@ -1,0 +1,7 @@
+name: gpukube-gke
+runtime: go
+description: A zonal GKE cluster with an L4 pool, the GPU Operator and the sample
+config:
+  # Nothing may go to whichever cluster kubectl points at.
+  pulumi:disable-default-providers:
+    value: [kubernetes]
