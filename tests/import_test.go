@@ -81,12 +81,13 @@ func newOutsider(t *testing.T, proxies ...string) outsider {
 	}}
 }
 
-// compileExample makes a module of an example, and compiles it short of the link, which takes longest.
-func (o outsider) compileExample(example string) (goMod string) {
+// compileExample makes a module of a cloud's example, and compiles it short of the link, which takes longest.
+func (o outsider) compileExample(cloud string) (goMod string) {
 	o.t.Helper()
-	require.NoError(o.t, os.CopyFS(o.dir, os.DirFS(filepath.Join(harness.Root(o.t), "examples", example))))
+	require.NoError(o.t, os.CopyFS(o.dir, os.DirFS(filepath.Join(harness.Root(o.t), "examples", cloud))))
 	o.run("go", "mod", "init", "example.com/infra")
-	o.run("go", "get", importedRelease.String())
+	// The module's root is the whole program, and getting that would bring in every cloud.
+	o.run("go", "get", importedRelease.Path+"/components/"+cloud+"@"+importedRelease.Version)
 	o.run("go", "get", ".")
 	o.run("go", "list", "-export", ".")
 	text, err := os.ReadFile(filepath.Join(o.dir, "go.mod"))
