@@ -91,7 +91,7 @@ func NewJob(ctx *pulumi.Context, name string, args *JobArgs, opts ...pulumi.Reso
 	if err := component.Register(ctx, jobToken, name, j, problems, opts); err != nil {
 		return nil, err
 	}
-	r := run{pod: p, asked: asked, rerun: a.Rerun, place: strings.Join(pairs(p.placement.Selector), ",")}
+	r := run{pod: p, asked: asked, rerun: a.Rerun, place: p.askedPlace()}
 	if a.Wait {
 		r.wait = catalog.PlatformOf(target.Platform).ColdNode + cmp.Or(a.Timeout, longestWait)
 	}
@@ -99,6 +99,21 @@ func NewJob(ctx *pulumi.Context, name string, args *JobArgs, opts ...pulumi.Reso
 		return nil, err
 	}
 	return j, ctx.RegisterResourceOutputs(j, pulumi.Map{"name": pulumi.String(j.Name), "namespace": pulumi.String(j.Namespace)})
+}
+
+// askedPlace is where the user put the pod. The selector would not do: it may name the pools that fit,
+// and so change when one is added.
+func (p *pod) askedPlace() string {
+	asked := pairs(p.NodeSelector)
+	if p.GPUType != "" {
+		card, _ := catalog.FindGPU(p.GPUType)
+		asked = append(asked, "gpuType="+string(cmp.Or(card.Type, p.GPUType)))
+	}
+	// The only pool is as good as named, since a second one will oblige the user to name it.
+	if (p.Pool != "" || len(asked) == 0) && len(p.placement.Pools) == 1 {
+		asked = append(asked, "pool="+p.placement.Pools[0])
+	}
+	return strings.Join(asked, ",")
 }
 
 // run builds a Kubernetes Job, for a Job or for the Sample.
