@@ -35,9 +35,11 @@ func (c ControlPlane) Options(ctx *pulumi.Context, component string, parent pulu
 	if !c.VersionNamed {
 		ignored = append(ignored, c.VersionKey)
 	}
-	opts := []pulumi.ResourceOption{pulumi.Parent(parent), pulumi.IgnoreChanges(ignored)}
+	// The providers would delete a named cluster before they replace it, which the engine cannot finish: it
+	// closes the Kubernetes provider that it then needs. This way a replacement that fails has deleted nothing.
+	opts := []pulumi.ResourceOption{pulumi.Parent(parent), pulumi.IgnoreChanges(ignored), pulumi.DeleteBeforeReplace(false)}
 	if c.Protect {
-		// This stops a destroy before it starts. The clouds' own flags would let the pools go first.
+		// This stops a destroy in its preview. The clouds' own flags would let the pools go first.
 		opts = append(opts, pulumi.Protect(true))
 	}
 	return name, opts
