@@ -98,7 +98,8 @@ func (v *Volume) disk(ctx *pulumi.Context, name string, a VolumeArgs) (*corev1.P
 		AllowVolumeExpansion: pulumi.Bool(true),
 		// The disk is made in the zone of its pod's node, and the pod is what is held to a named zone.
 		VolumeBindingMode: pulumi.String("WaitForFirstConsumer"),
-	}, pulumi.Parent(v))
+		// Parameters count only when the disk is made, and a change of them would fail the preview.
+	}, pulumi.Parent(v), pulumi.IgnoreChanges([]string{"parameters"}))
 	if err != nil {
 		return nil, err
 	}
