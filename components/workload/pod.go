@@ -2,8 +2,9 @@
 // running and a [Job] that ends, with the [Volume] and [Namespace] that they may need.
 //
 // You say what a pod needs. The package writes its selector, tolerations and limits, and refuses a pod
-// that could never be scheduled. Each component's name is also that of its objects in Kubernetes. All
-// need a Kubernetes provider, and a workload should depend on the operator and on its pools.
+// that could never be scheduled. Each component's name is also that of its objects in Kubernetes, with
+// gpukube- before a sample's. All need a Kubernetes provider, and a workload should depend on the operator
+// and on its pools.
 package workload
 
 import (
