@@ -133,7 +133,7 @@ func TestTrainingOnEKS(t *testing.T) {
 
 	// The team's pod has Kueue's finalizer, and Kueue stays for the job.
 	stack.Remove("teams")
-	stack.Set("queue.startTimeout", "10s")
+	stack.Set("queue.startTimeout", "25s")
 	changes := stack.Up().Steps.Changes()
 	t.Run("the last team leaves with its pods, and the job runs on", func(t *testing.T) {
 		assert.NotContains(t, harness.Kubectl(t, "get", "namespaces", "-o=name"), "guests")
