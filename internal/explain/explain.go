@@ -196,10 +196,12 @@ func (s subject) or(r *resource, changes []Change) []Change {
 	return changes
 }
 
+// longestList is how many things are named before the rest are counted.
+const longestList = 6
+
 func list(items []string) string {
-	const limit = 6
-	if len(items) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+	if len(items) > longestList {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:longestList], ", "), len(items)-longestList)
 	}
 	return strings.Join(items, ", ")
 }

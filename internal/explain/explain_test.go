@@ -111,6 +111,15 @@ Resources: 2 to create, 1 to delete.
 `, report.Markdown())
 }
 
+func TestManyHarmlessUpdatesAreOnlyCounted(t *testing.T) {
+	steps := []string{stackStep}
+	for i := range longestList + 1 {
+		steps = append(steps, edit{op: "update", token: "aws:ec2/subnet:Subnet", name: fmt.Sprint("subnet-", i)}.String())
+	}
+	assert.Equal(t, []Line{{Effect: "Pulumi updates 7 supporting resources."}}, explained(t, steps...).Sections()[0].Lines)
+	assert.Len(t, explained(t, steps[:len(steps)-1]...).Sections()[0].Lines, longestList)
+}
+
 func TestMarkdownKeepsNamesAsText(t *testing.T) {
 	name := "a*b_`c`\n# <img src=x> [l](https://x.example) @team #1"
 	markdown := explained(t, stackStep, edit{op: "delete", token: jobType, name: name}.String()).Markdown()

@@ -16,22 +16,33 @@ type Section struct {
 // Line is a sentence in three parts, so that the name can be set off.
 type Line struct{ Kind, Name, Effect string }
 
+func (c Change) line() Line {
+	return Line{Kind: strings.ToUpper(c.Kind[:1]) + c.Kind[1:], Name: c.Name, Effect: c.Effect}
+}
+
 // Sections lists the changes from the worst down. Harmless new supporting resources, of which a first preview
-// has dozens, are only counted.
+// has dozens, are only counted. So are harmless updates of them where there are many, as after a new label.
 func (r *Report) Sections() []Section {
 	sections := []Section{{Impact: Data, Title: "Data at risk"}, {Impact: Disruption, Title: "Disruption"},
 		{Impact: Caution, Title: "Worth knowing"}, {Impact: None, Title: "Harmless"}}
 	for i := range sections {
 		s, supporting := &sections[i], 0
+		var updated []Line
 		for _, c := range r.Changes {
 			switch {
 			case c.Impact != s.Impact:
 			case c.Kind == kindResource && c.Action == Create:
 				supporting++
+			case c.Kind == kindResource && c.Action == Update && c.Impact == None:
+				updated = append(updated, c.line())
 			default:
-				s.Lines = append(s.Lines, Line{Kind: strings.ToUpper(c.Kind[:1]) + c.Kind[1:], Name: c.Name, Effect: c.Effect})
+				s.Lines = append(s.Lines, c.line())
 			}
 		}
+		if len(updated) > longestList {
+			updated = []Line{{Effect: "Pulumi updates " + count(len(updated), "supporting resource") + "."}}
+		}
+		s.Lines = append(s.Lines, updated...)
 		if supporting > 0 {
 			s.Lines = append(s.Lines, Line{Effect: "Pulumi creates " + count(supporting, "supporting resource") + "."})
 		}
