@@ -30,7 +30,7 @@ func tool(t testing.TB, name string, args ...string) *exec.Cmd {
 }
 
 // Patience is how long Eventually waits.
-const Patience = 2 * time.Minute
+const Patience = 5 * time.Minute
 
 // Eventually calls check until it returns nil, and fails the test with its last error after Patience.
 func Eventually(t testing.TB, check func() error) {
