@@ -95,7 +95,8 @@ func TestAStackComesUpAsPreviewedStaysStillAndLeavesNothing(t *testing.T) {
 
 			if tc.protected {
 				before := harness.CloudResources(t)
-				_, err := stack.TryDestroy()
+				// It is the preview that refuses. Without one, the engine deletes all that the control plane does not need.
+				_, err := stack.TryPulumi("destroy", "--yes")
 				require.ErrorContains(t, err, "protect")
 				assert.ElementsMatch(t, before, harness.CloudResources(t), "a refused destroy takes nothing")
 				stack.Set("deletionProtection", "false")

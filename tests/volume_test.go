@@ -106,8 +106,8 @@ config:
 			assert.NotContains(t, public.Annotations, tc.internal)
 			assert.Equal(t, []string{"203.0.113.0/24"}, public.Spec.LoadBalancerSourceRanges)
 
-			destroy := stack.Destroy()
-			assert.Contains(t, destroy.Output, "bills until you delete it")
+			assert.Contains(t, s.outputs.Text("volumes.cache.afterDestroy"), "bills until you delete it")
+			stack.Destroy()
 			assert.Empty(t, harness.CloudResources(t))
 		})
 	}
