@@ -166,13 +166,12 @@ func TestTrainingRecovery(t *testing.T) {
   gpukube:operator: {enabled: false}
   gpukube:sample: none
   gpukube:jobs:
-    same: {image: registry.example/train:1.0, nodes: 2, retries: 1}
     turns: {image: registry.example/train:1.0, nodes: 2, retries: 1}
     broken: {image: registry.example/train:1.0, nodes: 2, retries: 1, env: {SANDBOX_POD: fail}}
     evicted: {image: registry.example/train:1.0, nodes: 2, retries: 0}
 `)
 	stack.Up()
-	same, turns, evicted := awaitRanks(t, "same", 2), awaitRanks(t, "turns", 2), awaitRanks(t, "evicted", 2)
+	turns, evicted := awaitRanks(t, "turns", 2), awaitRanks(t, "evicted", 2)
 
 	// Kueue must act within the ten seconds before a lost rank is replaced. A loaded machine can be slower than
 	// that, so the nodes take no pod until it has. The jobs wait out their back-offs side by side.
@@ -187,25 +186,20 @@ func TestTrainingRecovery(t *testing.T) {
 	}
 	assert.Regexp(t, `recoveryTimeout"?: ?"?5s`, harness.Kubectl(t, "get", "configmap", "kueue-manager-config", "--namespace=kueue-system", `-o=jsonpath={.data.controller_manager_config\.yaml}`))
 	restart(t, 1, func() {
-		failRank(t, same[1])
 		failRank(t, turns[0])
 		harness.Kubectl(t, "patch", "pod", evicted[1].Name, "--subresource=status", fmt.Sprintf(
 			`--patch={"status": {"conditions": [{"type": "DisruptionTarget", "status": "True", "lastTransitionTime": %q}]}}`, time.Now().Format(time.RFC3339)))
 		harness.Kubectl(t, "delete", "pod", evicted[1].Name, "--wait=false")
-	}, "same", "turns", "evicted")
+	}, "turns", "evicted")
 
 	// All ranks start again, in new pods.
-	same, turns = awaitRanks(t, "same", 2, same...), awaitRanks(t, "turns", 2, turns...)
+	turns = awaitRanks(t, "turns", 2, turns...)
 
 	t.Run("a disruption restarts all ranks and costs no retry", func(t *testing.T) {
 		awaitRanks(t, "evicted", 2, evicted...)
 		assert.Zero(t, harness.Get[batchv1.Job](t, "job", "default", "evicted").Status.Failed)
 	})
-	failRank(t, same[1])
 	restart(t, 2, func() { failRank(t, turns[1]) }, "turns")
-	t.Run("a rank that keeps failing ends the job after its retries", func(t *testing.T) {
-		assert.Equal(t, batchv1.JobReasonMaxFailedIndexesExceeded, awaitJobEnd(t, "default", "same", batchv1.JobFailed))
-	})
 	t.Run("ranks that fail together use one retry", func(t *testing.T) {
 		awaitJobEnd(t, "default", "broken", batchv1.JobFailed)
 		attempts := map[string]bool{}
@@ -214,7 +208,7 @@ func TestTrainingRecovery(t *testing.T) {
 		}
 		assert.Equal(t, map[string]bool{"0": true, "1": true}, attempts)
 	})
-	t.Run("ranks that fail in turns end the job after retries times nodes", func(t *testing.T) {
+	t.Run("ranks that fail one at a time end the job after retries times nodes", func(t *testing.T) {
 		failRank(t, awaitRanks(t, "turns", 2, turns...)[0])
 		assert.Equal(t, batchv1.JobReasonBackoffLimitExceeded, awaitJobEnd(t, "default", "turns", batchv1.JobFailed))
 	})

@@ -54,8 +54,8 @@ func (r run) spreadRanks(spec *corev1.PodSpecArgs) {
 }
 
 // indexRanks numbers the pods. One failure usually takes all ranks down, so retries are counted for each
-// rank, and the first to run out of them ends the job. A restart forgets the counts of the ranks that it
-// stops, so where ranks fail in turns it is the Job's own limit that ends it.
+// rank, and the first to run out of them ends the job. A restart by Kueue loses those counts, so where
+// ranks fail one at a time it is the Job's own limit, of retries for each node, that ends it.
 func (r run) indexRanks(spec *batchv1.JobSpecArgs) {
 	nodes := pulumi.Int(r.asked.NodeCount())
 	spec.CompletionMode, spec.Completions, spec.Parallelism = pulumi.String("Indexed"), nodes, nodes
