@@ -60,11 +60,17 @@ config:
 	everyOperatorValueTakesEffect(t, s)
 	operatorKeepsVoltaWorking(t, s)
 
+	stack.Set("gpuPools.main.minNodes", "2")
+	_, err := stack.TryPreview()
+	require.ErrorContains(t, err, "refuses the bounds 2 to 2 for a pool of size 0; resize it to 2")
+	harness.Scale(t, "main", 2)
+	assert.Contains(t, stack.Up("--refresh").Output, "also sets the pool's size to 2")
+
 	// No workload depends on this pool.
 	stack.Set("gpuPools.spare.gpuType", "L4")
 	stack.Set("gpuPools.spare.maxNodes", "1")
 	harness.Fault(t, "pool-error", "spare")
-	_, err := stack.TryUp()
+	_, err = stack.TryUp()
 	require.ErrorContains(t, err, "gpuPools.spare: OVHcloud reports the pool in ERROR")
 	_, err = stack.TryUp()
 	require.ErrorContains(t, err, "gpuPools.spare: OVHcloud reports the pool in ERROR", "the next update does not forget it")

@@ -44,8 +44,6 @@ func TestTheSelectorsOfGuidesReachTheRightPools(t *testing.T) {
 		return
 	}
 	stack := harness.LoadStack(t, "examples/stacks/eks-services-by-selector.yaml")
-	// The embedder may take one of the four GPUs that the rankers need, and nothing scales in the sandbox.
-	stack.Set("gpuPools.large.minNodes", "2")
 	s := bringUp(stack)
 	assert.ElementsMatch(t, []any{"small", "large"}, s.outputs.Get("services.embedder.pools"))
 	assert.Equal(t, []any{"large"}, s.outputs.Get("services.ranker.pools"))

@@ -29,9 +29,14 @@ func (b *builder) pool(p pool.Pool, controlPlane *kubeState) (pulumi.Resource, e
 		MinNodes: p.MinNodes, MaxNodes: p.MaxNodes, DesiredNodes: p.MinNodes, UnreadySeconds: int(patience.Seconds()),
 	}
 	inputs.Template.Metadata.Labels, inputs.Template.Spec.Taints = p.Labels, p.Taints
+	guard, err := b.ctx.RegisterResourceHook(p.Groups[0].Name+"-size", b.guardSize(p), &pulumi.ResourceHookOptions{OnDryRun: true})
+	if err != nil {
+		return nil, err
+	}
+	hooks := pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeUpdate: []*pulumi.ResourceHook{guard}})
 	var state nodePoolState
 	if err := b.ctx.RegisterResource(nodePoolToken, p.Groups[0].Name, untyped.Map(inputs), &state,
-		withPlugin(pulumi.Parent(b.parent), pulumi.IgnoreChanges([]string{"desiredNodes"}), component.Timeout(patience))...); err != nil {
+		withPlugin(pulumi.Parent(b.parent), pulumi.IgnoreChanges([]string{"desiredNodes"}), component.Timeout(patience), hooks)...); err != nil {
 		return nil, err
 	}
 	return &soundPool{&state, state.URN().ApplyT(func(urn pulumi.URN) (pulumi.URN, error) {
@@ -43,4 +48,22 @@ func (b *builder) pool(p pool.Pool, controlPlane *kubeState) (pulumi.Resource, e
 		}
 		return urn, err
 	}).(pulumi.URNOutput)}, nil
+}
+
+// guardSize runs before an update of a pool and its preview. The size is the autoscaler's, but the provider
+// sends the one in the state along with any change.
+func (b *builder) guardSize(p pool.Pool) pulumi.ResourceHookFunction {
+	return func(args *pulumi.ResourceHookArgs) error {
+		recorded := args.OldOutputs["desiredNodes"]
+		if !recorded.IsNumber() {
+			return nil
+		}
+		size := int(recorded.NumberValue())
+		if size < p.MinNodes || size > p.MaxNodes {
+			return fmt.Errorf("%s: OVHcloud refuses the bounds %d to %d for a pool of size %d; resize it to %d in the control panel, then run pulumi up --refresh",
+				p.Path(), p.MinNodes, p.MaxNodes, size, min(max(size, p.MinNodes), p.MaxNodes))
+		}
+		return b.ctx.Log.Warn(fmt.Sprintf("%s: this edit also sets the pool's size to %d, as last read; unless you gave --refresh, that may stop nodes which the autoscaler has added since",
+			p.Path(), size), &pulumi.LogArgs{Resource: b.parent})
+	}
 }

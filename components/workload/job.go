@@ -55,7 +55,8 @@ type JobArgs struct {
 	// Nodes runs one pod on each of so many nodes, with torchrun's rendezvous in the environment. They are
 	// admitted together where package queue serves the namespace. Left out, it is 1.
 	Nodes int
-	// Retries is how often a failed job starts again. Left out, it is 2.
+	// Retries is how often a failed job starts again. Left out, it is 2. Ranks that fail one at a time
+	// may restart a job up to Retries x Nodes times.
 	Retries *int
 	// Timeout ends the job after so long. Left out, there is no limit.
 	Timeout time.Duration

@@ -97,7 +97,7 @@ func (p *pod) template(ctx *pulumi.Context, parent pulumi.ResourceOption, finish
 		// A Service called vllm would otherwise set VLLM_PORT to a URL, and so on for other programs.
 		EnableServiceLinks: pulumi.Bool(false),
 	}
-	if affinity := kube.NodeAffinity(p.placement.Affinity); affinity != nil {
+	if affinity := kube.NodeAffinity(p.placement.Affinity, p.placement.Preferred...); affinity != nil {
 		spec.Affinity = &corev1.AffinityArgs{NodeAffinity: affinity}
 	}
 	spec.Volumes, container.VolumeMounts = p.mounts()

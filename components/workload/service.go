@@ -26,12 +26,12 @@ type Expose string
 
 // The ways to expose a service.
 const (
-	// Cluster is for pods of the same cluster.
-	Cluster Expose = place.ExposeCluster
-	// Internal is a load balancer in the VPC.
-	Internal Expose = place.ExposeInternal
-	// Public is a load balancer on the internet.
-	Public Expose = place.ExposePublic
+	// ExposeCluster is for pods of the same cluster.
+	ExposeCluster Expose = place.ExposeCluster
+	// ExposeInternal is a load balancer in the VPC.
+	ExposeInternal Expose = place.ExposeInternal
+	// ExposePublic is a load balancer on the internet.
+	ExposePublic Expose = place.ExposePublic
 )
 
 // ServiceArgs asks for pods that keep running.
@@ -70,9 +70,9 @@ type ServiceArgs struct {
 	Port int
 	// HealthPath answers 200 once the program is ready. Left out, an open port counts as ready.
 	HealthPath string
-	// Expose is Cluster where it is left out.
+	// Expose is ExposeCluster where it is left out.
 	Expose Expose
-	// AllowedCIDRs lists who may call the load balancer. Public needs it.
+	// AllowedCIDRs lists who may call the load balancer. ExposePublic needs it.
 	AllowedCIDRs []string
 	// CloudLabels become the load balancer's tags on EKS.
 	CloudLabels map[string]string

@@ -9,20 +9,31 @@ import (
 	"github.com/gpukube/gpukube/internal/pool"
 )
 
-// NodeAffinity requires a node to meet one of the alternatives in full. It is nil where there is none.
-func NodeAffinity(alternatives [][]place.Requirement) corev1.NodeAffinityPtrInput {
+// NodeAffinity requires a node to meet one of the alternatives in full. Among those nodes it favours
+// any that meets what is preferred. It is nil where there is no alternative.
+func NodeAffinity(alternatives [][]place.Requirement, preferred ...place.Requirement) corev1.NodeAffinityPtrInput {
 	if len(alternatives) == 0 {
 		return nil
 	}
 	var terms corev1.NodeSelectorTermArray
 	for _, requirements := range alternatives {
-		var expressions corev1.NodeSelectorRequirementArray
-		for _, r := range requirements {
-			expressions = append(expressions, corev1.NodeSelectorRequirementArgs{Key: pulumi.String(r.Key), Operator: pulumi.String(r.Operator), Values: StringArray(r.Values)})
-		}
-		terms = append(terms, corev1.NodeSelectorTermArgs{MatchExpressions: expressions})
+		terms = append(terms, term(requirements))
 	}
-	return &corev1.NodeAffinityArgs{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelectorArgs{NodeSelectorTerms: terms}}
+	affinity := &corev1.NodeAffinityArgs{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelectorArgs{NodeSelectorTerms: terms}}
+	if len(preferred) > 0 {
+		affinity.PreferredDuringSchedulingIgnoredDuringExecution = corev1.PreferredSchedulingTermArray{
+			corev1.PreferredSchedulingTermArgs{Weight: pulumi.Int(100), Preference: term(preferred)},
+		}
+	}
+	return affinity
+}
+
+func term(requirements []place.Requirement) corev1.NodeSelectorTermArgs {
+	var expressions corev1.NodeSelectorRequirementArray
+	for _, r := range requirements {
+		expressions = append(expressions, corev1.NodeSelectorRequirementArgs{Key: pulumi.String(r.Key), Operator: pulumi.String(r.Operator), Values: StringArray(r.Values)})
+	}
+	return corev1.NodeSelectorTermArgs{MatchExpressions: expressions}
 }
 
 // Tolerations is a pod's tolerations as an input.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/gpukube/gpukube/components/gpu"
 	"github.com/gpukube/gpukube/internal/ordered"
@@ -16,7 +17,9 @@ type Placement struct {
 	Pools    []string
 	Selector map[string]string
 	// Affinity lists alternatives, each of which a node must meet in full.
-	Affinity    [][]Requirement
+	Affinity [][]Requirement
+	// Preferred is met where a node that does has room.
+	Preferred   []Requirement
 	Tolerations []pool.Toleration
 	Size        Size
 	// Room is the number of such pods that the pools take at their maximums.
@@ -72,6 +75,10 @@ func (p *placer) placement() Placement {
 			out.Affinity = append(out.Affinity, term)
 		}
 		return out
+	}
+	if len(p.pools) > 0 && p.pools[0].ours() && out.Selector[gpu.PoolLabel] == "" {
+		// The scheduler favours the emptiest node, where a small pod would block one that needs all its cards.
+		out.Preferred = in(pool.CountLabel, strconv.Itoa(p.size.GPUs))
 	}
 	if len(all) > 0 {
 		out.Affinity = [][]Requirement{all}

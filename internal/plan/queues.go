@@ -57,8 +57,8 @@ func (p *Plan) checkQueues() {
 			unqueued[w.Pools[0]] += w.Pods * w.Size.GPUs
 		}
 		if w.MultiNode() && !w.Refused {
-			l.Notef(w.Pod.Path+".nodes", "the %d ranks are admitted together; unless all have started after %s, they give their GPUs back and try again",
-				w.Pods, team.StartTimeout(p.Target, p.Queue.StartTimeout))
+			l.Notef(w.Pod.Path+".nodes", "the %d ranks are admitted together; unless all have started after %g minutes, they give their GPUs back and try again",
+				w.Pods, team.StartTimeout(p.Target, p.Queue.StartTimeout).Minutes())
 		}
 	}
 	for name, taken := range ordered.All(unqueued) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpukube/gpukube/components/gpu"
@@ -17,6 +18,8 @@ import (
 const (
 	// SharingLabel marks the nodes of a shared pool, so that a pod which needs a whole card can avoid them.
 	SharingLabel = "gpukube/sharing"
+	// CountLabel holds the number of cards in a node, so that a small pod can leave large nodes to large pods.
+	CountLabel = "gpukube/gpus"
 	// GKEOptOutLabel switches off GKE's own driver installer and device plugin.
 	GKEOptOutLabel = "gke-no-default-nvidia-gpu-device-plugin"
 	// eksAcceleratorLabel makes the autoscaler wait for a new node's GPUs, and not start a second node.
@@ -41,7 +44,7 @@ func SetByUs(key string) bool {
 
 func (r resolver) labels() {
 	platform := r.site.Platform
-	own := map[string]string{gpu.PoolLabel: r.Name, gpu.TypeLabel: TypeValue(r.GPUType)}
+	own := map[string]string{gpu.PoolLabel: r.Name, gpu.TypeLabel: TypeValue(r.GPUType), CountLabel: strconv.Itoa(r.GPUsPerNode)}
 	maps.Copy(own, sharingLabels(r.Sharing))
 	if platform.Name == gpu.EKS {
 		own[eksAcceleratorLabel] = TypeValue(r.GPUType)

@@ -8,10 +8,10 @@ import (
 
 // Toleration is a pod's toleration, as Kubernetes writes it.
 type Toleration struct {
-	Key      string     `json:"key"`
+	Key      string     `json:"key,omitzero"`
 	Operator string     `json:"operator"`
 	Value    string     `json:"value,omitzero"`
-	Effect   gpu.Effect `json:"effect"`
+	Effect   gpu.Effect `json:"effect,omitzero"`
 }
 
 // Tolerations lists what a pod must tolerate to run on all of these pools. The GPU taint comes first,

@@ -99,6 +99,10 @@ func values(target gpu.Target, version string, hasNFD bool) Values {
 
 	pools := slices.Collect(maps.Values(target.Pools))
 	v.DaemonSets.Tolerations = pool.Tolerations(pools...)
+	if v.Driver.Enabled {
+		// A new pool's taint must not change the driver's pods: their upgrade evicts the GPU pods of every node.
+		v.DaemonSets.Tolerations = []pool.Toleration{{Operator: "Exists"}}
+	}
 	// Helm replaces lists, so the chart's own entry is restated.
 	v.Discovery.Worker.Tolerations = append(pool.Tolerations(pools...),
 		pool.Toleration{Key: "node-role.kubernetes.io/control-plane", Operator: "Exists", Effect: gpu.NoSchedule})
