@@ -73,7 +73,8 @@ func NewOperator(ctx *pulumi.Context, name string, args *OperatorArgs, opts ...p
 	}, parent, component.After(before)); err != nil {
 		return nil, err
 	}
-	return o, ctx.RegisterResourceOutputs(o, pulumi.Map{"namespace": pulumi.String(o.Namespace)})
+	component.Finish(ctx, o, pulumi.Map{"namespace": pulumi.String(o.Namespace)})
+	return o, nil
 }
 
 // criticalQuota lets the operator's pods in: GKE admits critical pods only under a quota.

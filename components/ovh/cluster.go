@@ -97,7 +97,8 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 		return nil, err
 	}
 	// The pools are among the outputs so that one in ERROR fails the update, also where nothing depends on it.
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"name": c.Name, "endpoint": c.Endpoint, "kubeconfig": c.Kubeconfig, "pools": sound})
+	component.Finish(ctx, c, pulumi.Map{"name": c.Name, "endpoint": c.Endpoint, "kubeconfig": c.Kubeconfig, "pools": sound})
+	return c, nil
 }
 
 func (b *builder) check() problem.List {

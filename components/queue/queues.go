@@ -89,5 +89,6 @@ func NewQueues(ctx *pulumi.Context, name string, args *QueuesArgs, opts ...pulum
 			return nil, err
 		}
 	}
-	return q, ctx.RegisterResourceOutputs(q, pulumi.Map{"manifests": pulumi.ToStringMap(q.Manifests)})
+	component.Finish(ctx, q, pulumi.Map{"manifests": pulumi.ToStringMap(q.Manifests)})
+	return q, nil
 }

@@ -99,7 +99,8 @@ func NewJob(ctx *pulumi.Context, name string, args *JobArgs, opts ...pulumi.Reso
 	if err := r.start(ctx, name, pulumi.Parent(j)); err != nil {
 		return nil, err
 	}
-	return j, ctx.RegisterResourceOutputs(j, pulumi.Map{"name": pulumi.String(j.Name), "namespace": pulumi.String(j.Namespace)})
+	component.Finish(ctx, j, pulumi.Map{"name": pulumi.String(j.Name), "namespace": pulumi.String(j.Namespace)})
+	return j, nil
 }
 
 // askedPlace is where the user put the pod. The selector would not do: it may name the pools that fit,

@@ -35,5 +35,6 @@ func NewNamespace(ctx *pulumi.Context, name string, args *NamespaceArgs, opts ..
 	if _, err := kube.Namespace(ctx, name, kube.Meta{Name: name}, target.Owned, pulumi.Parent(n)); err != nil {
 		return nil, err
 	}
-	return n, ctx.RegisterResourceOutputs(n, pulumi.Map{"name": pulumi.String(name)})
+	component.Finish(ctx, n, pulumi.Map{"name": pulumi.String(name)})
+	return n, nil
 }

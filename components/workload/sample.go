@@ -82,5 +82,6 @@ func NewSample(ctx *pulumi.Context, name string, args *SampleArgs, opts ...pulum
 	if err := r.start(ctx, name, pulumi.Parent(s)); err != nil {
 		return nil, err
 	}
-	return s, ctx.RegisterResourceOutputs(s, pulumi.Map{"name": pulumi.String(s.Name), "namespace": pulumi.String(s.Namespace)})
+	component.Finish(ctx, s, pulumi.Map{"name": pulumi.String(s.Name), "namespace": pulumi.String(s.Namespace)})
+	return s, nil
 }

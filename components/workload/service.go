@@ -122,7 +122,8 @@ func NewService(ctx *pulumi.Context, name string, args *ServiceArgs, opts ...pul
 	if err != nil {
 		return nil, err
 	}
-	return s, ctx.RegisterResourceOutputs(s, pulumi.Map{"address": s.Address})
+	component.Finish(ctx, s, pulumi.Map{"address": s.Address})
+	return s, nil
 }
 
 // deployment builds the objects of one service.

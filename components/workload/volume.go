@@ -75,7 +75,8 @@ func NewVolume(ctx *pulumi.Context, name string, args *VolumeArgs, opts ...pulum
 		return nil, err
 	}
 	v.Claim = claim.Metadata.Name().Elem()
-	return v, ctx.RegisterResourceOutputs(v, pulumi.Map{"claim": v.Claim})
+	component.Finish(ctx, v, pulumi.Map{"claim": v.Claim})
+	return v, nil
 }
 
 func (v *Volume) disk(ctx *pulumi.Context, name string, a VolumeArgs) (*corev1.PersistentVolumeClaim, error) {

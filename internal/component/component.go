@@ -4,7 +4,6 @@ package component
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"strings"
 	"time"
 
@@ -33,14 +32,6 @@ func Report(ctx *pulumi.Context, problems problem.List) error {
 		}
 	}
 	return problems.Err()
-}
-
-// Register registers a component, unless its checks found an error.
-func Register(ctx *pulumi.Context, token, name string, component pulumi.ComponentResource, problems problem.List, opts []pulumi.ResourceOption) error {
-	if err := Report(ctx, problems); err != nil {
-		return fmt.Errorf("%s %q: %w", token, name, err)
-	}
-	return ctx.RegisterComponentResource(token, name, component, opts...)
 }
 
 // Args copies a constructor's args, so that nil reads as empty.
@@ -82,20 +73,4 @@ func Name(longest int, readable string, apart ...string) string {
 // Timeout gives a resource so long to be created or updated.
 func Timeout(limit time.Duration) pulumi.ResourceOption {
 	return pulumi.Timeouts(&pulumi.CustomTimeouts{Create: limit.String(), Update: limit.String()})
-}
-
-// After makes a resource wait for others.
-func After(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }
-
-// Group registers a component that only gathers the children which build makes, so that depending on it
-// is depending on them all.
-func Group(ctx *pulumi.Context, token, name string, parent pulumi.Resource, build func(parent pulumi.ResourceOption) error) (pulumi.Resource, error) {
-	var group struct{ pulumi.ResourceState }
-	if err := ctx.RegisterComponentResource(token, name, &group, pulumi.Parent(parent)); err != nil {
-		return nil, err
-	}
-	if err := build(pulumi.Parent(&group)); err != nil {
-		return nil, err
-	}
-	return &group, ctx.RegisterResourceOutputs(&group, pulumi.Map{})
 }

@@ -31,8 +31,13 @@ type Provider struct {
 
 // NewProvider makes the provider of a cluster.
 func NewProvider(ctx *pulumi.Context, name string, access Access, opts ...pulumi.ResourceOption) (*Provider, error) {
+	var kubeconfig pulumi.StringPtrInput = access.Kubeconfig
+	if access.Kubeconfig == nil {
+		// For a plain nil the SDK sends $KUBECONFIG, which differs between machines and may list several files.
+		kubeconfig = pulumi.ToOutput((*string)(nil)).(pulumi.StringPtrOutput)
+	}
 	provider, err := kubernetes.NewProvider(ctx, name, &kubernetes.ProviderArgs{
-		Kubeconfig:        access.Kubeconfig,
+		Kubeconfig:        kubeconfig,
 		Context:           component.Optional(access.Context),
 		ClusterIdentifier: access.Identity,
 		// An update that was killed may have made objects without recording them; the next one takes them over.
