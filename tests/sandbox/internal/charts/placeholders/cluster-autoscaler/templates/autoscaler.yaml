@@ -39,5 +39,6 @@ kind: ConfigMap
 metadata:
   name: cluster-autoscaler-priority-expander
 data:
-  priorities: {{ kindIs "string" . | ternary . (toYaml .) | quote }}
+  # The autoscaler reads a priority only as a number, and Helm's keys are text.
+  priorities: {{ regexReplaceAll "\"([0-9]+)\":" (kindIs "string" . | ternary . (toYaml .)) "${1}:" | quote }}
 {{- end }}
