@@ -46,7 +46,7 @@ type ClusterArgs struct {
 	Network, Subnetwork pulumi.StringInput
 	// PodRange and ServiceRange name secondary ranges of Subnetwork. Left out, GKE makes them.
 	PodRange, ServiceRange string
-	// MasterCIDR is the control plane's private /28.
+	// MasterCIDR is the control plane's private /28. It cannot be changed later.
 	MasterCIDR string
 	// CloudDriver has GKE install the driver and run the device plugin, for a cluster without the operator.
 	CloudDriver bool
@@ -158,8 +158,8 @@ func (b *builder) controlPlane(vpc network, nodes identity) (*container.Cluster,
 	a := b.args
 	name, opts := component.ControlPlane{
 		Name: a.ClusterName, VersionKey: "minMasterVersion", VersionNamed: b.plan.VersionNamed, Protect: a.DeletionProtection,
-		// These describe the first pool, which is removed at once. What GKE reads back for them would replace the cluster.
-		Ignored: []string{"nodeConfig", "initialNodeCount"},
+		// The first two describe a pool that is removed at once. What GKE reads back for any of them could replace the cluster.
+		Ignored: []string{"nodeConfig", "initialNodeCount", "privateClusterConfig.masterIpv4CidrBlock", "privateClusterConfig.privateEndpointSubnetwork"},
 	}.Options(b.ctx, b.name, b.parent)
 	args := &container.ClusterArgs{
 		Name:               pulumi.String(name),
@@ -172,7 +172,7 @@ func (b *builder) controlPlane(vpc network, nodes identity) (*container.Cluster,
 		RemoveDefaultNodePool: pulumi.Bool(true),
 		InitialNodeCount:      pulumi.Int(1),
 		// The project's default account may have no roles, and then the first pool never comes up.
-		NodeConfig: &container.ClusterNodeConfigArgs{ServiceAccount: nodes.email, OauthScopes: scopes},
+		NodeConfig: &container.ClusterNodeConfigArgs{ServiceAccount: nodes.email, OauthScopes: scopes, DiskSizeGb: pulumi.Int(b.plan.Platform.SystemDiskGB)},
 
 		Network:            vpc.network,
 		Subnetwork:         vpc.subnetwork,

@@ -2,6 +2,7 @@ package gke
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/compute"
 	"github.com/pulumi/pulumi-gcp/sdk/v7/go/gcp/container"
@@ -32,11 +33,22 @@ func (b *builder) network(nodes identity) (vpc network, err error) {
 	// GKE lets the control plane reach private nodes on ports 443 and 10250 only.
 	_, err = compute.NewFirewall(b.ctx, b.name+"-webhooks", &compute.FirewallArgs{
 		Network:               vpc.network,
+		Project:               vpc.network.ToStringOutput().ApplyT(projectOf).(pulumi.StringPtrOutput),
 		SourceRanges:          pulumi.StringArray{b.masterRange()},
 		TargetServiceAccounts: pulumi.StringArray{nodes.email},
 		Allows:                compute.FirewallAllowArray{compute.FirewallAllowArgs{Protocol: pulumi.String("tcp"), Ports: pulumi.ToStringArray([]string{"8082", "9443"})}},
 	}, pulumi.Parent(b.parent))
 	return vpc, err
+}
+
+var projectInLink = regexp.MustCompile(`projects/([^/]+)/`)
+
+// projectOf is the project in a network's link, which for a Shared VPC is not the provider's. A bare name has none.
+func projectOf(network string) *string {
+	if found := projectInLink.FindStringSubmatch(network); found != nil {
+		return &found[1]
+	}
+	return nil
 }
 
 func (b *builder) newNetwork() (network, error) {

@@ -120,6 +120,10 @@ func (v *Volume) bucket(ctx *pulumi.Context, name string, a VolumeArgs) (*corev1
 	// The modes let a program that does not run as root use the files too.
 	source := &corev1.CSIPersistentVolumeSourceArgs{Driver: pulumi.String("gcsfuse.csi.storage.gke.io"), VolumeHandle: a.Bucket}
 	options := []string{"implicit-dirs", "file-mode=666", "dir-mode=777"}
+	if a.Target.Owned {
+		// The kubelet takes two volumes with one handle for one. GKE reads such a suffix from 1.33 on.
+		source.VolumeHandle = pulumi.Sprintf("%s:%s-%s", a.Bucket, v.Namespace, name)
+	}
 	if a.Target.Platform == gpu.EKS {
 		source = &corev1.CSIPersistentVolumeSourceArgs{
 			Driver:           pulumi.String("s3.csi.aws.com"),

@@ -80,7 +80,7 @@ type GKE struct {
 	PodRange string `json:"podRange"`
 	// ServiceRange names its secondary range for services. Left out, GKE makes one.
 	ServiceRange string `json:"serviceRange"`
-	// MasterCIDR is the control plane's private /28. Left out, it is 172.16.0.0/28.
+	// MasterCIDR is the control plane's private /28, which cannot be changed later. Left out, it is 172.16.0.0/28.
 	MasterCIDR string `json:"masterCidr"`
 	// SecurityGroup is the address gke-security-groups@ and your domain. Teams need it to have groups as members.
 	SecurityGroup string `json:"securityGroup"`
