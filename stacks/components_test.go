@@ -56,6 +56,54 @@ func TestConstructorsReportEveryFaultAndRegisterNothing(t *testing.T) {
 	}
 }
 
+func TestAComponentSaysWhatItsClusterWasNotTold(t *testing.T) {
+	disk := func(ctx *pulumi.Context, c cluster) error {
+		return failure(workload.NewVolume(ctx, "data", &workload.VolumeArgs{Target: c.target, SizeGB: 10}, pulumi.Providers(c.provider)))
+	}
+	bucket := func(ctx *pulumi.Context, c cluster) error {
+		return failure(workload.NewVolume(ctx, "data", &workload.VolumeArgs{Target: c.target, Bucket: pulumi.String("models")}, pulumi.Providers(c.provider)))
+	}
+	queues := func(ctx *pulumi.Context, c cluster) error {
+		return failure(queue.NewQueues(ctx, "ml", &queue.QueuesArgs{Target: c.target, Namespaces: []string{"default"}}, pulumi.Providers(c.provider)))
+	}
+	misspelt := func(ctx *pulumi.Context, c cluster) error {
+		return failure(workload.NewSample(ctx, "check", &workload.SampleArgs{Target: c.target}, pulumi.Providers(c.provider),
+			pulumi.DependsOn([]pulumi.Resource{c.pools["mian"]})))
+	}
+	for name, c := range map[string]struct {
+		add      func(*pulumi.Context, cluster) error
+		gke, eks string
+	}{
+		"a disk":          {disk, "", "set Disks in its ClusterArgs"},
+		"a bucket":        {bucket, "in the Buckets of its ClusterArgs", "in the Buckets of its ClusterArgs"},
+		"queues":          {queues, "set Queues in its ClusterArgs", ""},
+		"a misspelt pool": {misspelt, "dependsOn: holds nil", "dependsOn: holds nil"},
+	} {
+		mocktest.Run(t, func(ctx *pulumi.Context) error {
+			google, err := gke.NewCluster(ctx, "ml", &gke.ClusterArgs{Location: "us-central1-a", GPUPools: untidyPools()})
+			require.NoError(t, err)
+			expect(t, c.add(ctx, cluster{target: google.Target, provider: google.Provider, pools: google.Pools}), c.gke, name+" on GKE")
+			return nil
+		})
+		mocktest.Run(t, func(ctx *pulumi.Context) error {
+			amazon, err := eks.NewCluster(ctx, "ml", &eks.ClusterArgs{Region: "us-east-1", GPUPools: untidyPools()})
+			require.NoError(t, err)
+			expect(t, c.add(ctx, cluster{target: amazon.Target, provider: amazon.Provider, pools: amazon.Pools}), c.eks, name+" on EKS")
+			return nil
+		})
+	}
+}
+
+// expect wants an error that says so much, or none where that is empty.
+func expect(t *testing.T, err error, says, name string) {
+	t.Helper()
+	if says == "" {
+		assert.NoError(t, err, name)
+		return
+	}
+	assert.ErrorContains(t, err, says, name)
+}
+
 func untidyPools() map[string]gpu.Pool {
 	return map[string]gpu.Pool{"main": {
 		GPUType: "nvidia-l4", MaxNodes: 2, Capacity: "SPOT_FIRST", Labels: map[string]string{"team": "a"},

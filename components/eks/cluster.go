@@ -128,6 +128,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 		return nil, err
 	}
 	c.Target, c.Pools = b.plan.Target(), map[string]pulumi.Resource{}
+	c.Target.Lacks = gpu.Lacks{Disks: !b.args.Disks, Buckets: len(b.args.Buckets) == 0}
 	for _, p := range b.plan.Pools {
 		if c.Pools[p.Name], err = b.pool(p, base); err != nil {
 			return nil, err

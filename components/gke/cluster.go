@@ -124,6 +124,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 		return nil, err
 	}
 	c.Target, c.Pools = b.plan.Target(), map[string]pulumi.Resource{}
+	c.Target.Lacks = gpu.Lacks{Buckets: len(b.args.Buckets) == 0, Queues: !b.args.Queues}
 	for _, p := range b.plan.Pools {
 		// GKE taints a GPU pool by itself only where a pool without GPUs is there already.
 		if c.Pools[p.Name], err = b.pool(p, controlPlane, nodes, system); err != nil {

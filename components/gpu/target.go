@@ -14,6 +14,17 @@ type Target struct {
 	Pools map[string]Nodes
 	// System describes the nodes that take workloads without GPUs.
 	System Nodes
+	// Lacks says what the cluster was built without. Clear a field where you have seen to that yourself.
+	Lacks Lacks
+}
+
+// Lacks names the parts that a cluster gets only when its args of the same names ask for them. A component
+// that needs one of them reports an error, where it would otherwise wait in vain.
+type Lacks struct {
+	// Disks and Buckets are the storage drivers.
+	Disks, Buckets bool
+	// Queues is the way from the control plane to Kueue's webhooks.
+	Queues bool
 }
 
 // Nodes describes the nodes of one pool.

@@ -63,6 +63,9 @@ func NewQueues(ctx *pulumi.Context, name string, args *QueuesArgs, opts ...pulum
 	for _, namespace := range a.Namespaces {
 		syntax.Namespace(&problems, "namespaces", namespace)
 	}
+	if target.Lacks.Queues {
+		problems.Errorf("target", "the cluster's control plane cannot reach Kueue's webhooks; set Queues in its ClusterArgs")
+	}
 	if len(a.Teams)+len(a.Namespaces) == 0 {
 		problems.Errorf("teams", "no team and no namespace is given, so nothing would be queued; give one")
 	}

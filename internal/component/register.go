@@ -21,12 +21,16 @@ var descendants = struct {
 
 // Register registers a component, unless its checks found an error.
 func Register(ctx *pulumi.Context, token, name string, component pulumi.ComponentResource, problems problem.List, opts []pulumi.ResourceOption) error {
-	if err := Report(ctx, problems); err != nil {
-		return fmt.Errorf("%s %q: %w", token, name, err)
-	}
 	given, err := pulumi.NewResourceOptions(opts...)
 	if err != nil {
 		return err
+	}
+	// The SDK would panic on it, in a goroutine that names no line of the caller's.
+	if slices.Contains(given.DependsOn, nil) {
+		problems.Errorf("dependsOn", "holds nil, as Pools gives for a name that is no pool's; correct the name")
+	}
+	if err := Report(ctx, problems); err != nil {
+		return fmt.Errorf("%s %q: %w", token, name, err)
 	}
 	// Children inherit a transformation, and it runs before their constructors return. This one changes nothing.
 	record := func(child *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {

@@ -63,6 +63,12 @@ func (v Volume) Check(l *problem.List, target gpu.Target) {
 	default:
 		l.Notef(path, "the %d GB disk outlives the volume and pulumi destroy, and bills until you delete it in the cloud (docs/volumes.md)", v.SizeGB)
 	}
+	if v.IsBucket && target.Lacks.Buckets {
+		l.Errorf(path+".bucket", "the cluster has no driver for buckets; list the bucket in the Buckets of its ClusterArgs")
+	}
+	if v.SizeGB != 0 && target.Lacks.Disks {
+		l.Errorf(path+".sizeGb", "the cluster has no driver for disks; set Disks in its ClusterArgs")
+	}
 	if !target.Owned && platform.Can(catalog.Disks) {
 		l.Notef(path, "gpukube did not build this cluster, so the CSI driver, and any access to a bucket, must be there already")
 	}
