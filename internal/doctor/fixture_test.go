@@ -74,9 +74,9 @@ func (s *stage) running(name, node string, limits ...string) *corev1.Pod {
 }
 
 // operand adds a ready pod of the GPU software.
-func (s *stage) operand(app, node string, labels ...string) *corev1.Pod {
+func (s *stage) operand(app, node string) *corev1.Pod {
 	pod := s.running(app+"-x", node)
-	pod.Namespace, pod.Labels = "gpu-operator", pairs(append(labels, "app="+app)...)
+	pod.Namespace, pod.Labels = "gpu-operator", pairs("app="+app)
 	return pod
 }
 
@@ -107,13 +107,12 @@ func stuck(pod *corev1.Pod, container, reason string, restarts int32) *corev1.Po
 }
 
 // event adds an event on "Kind/namespace/name".
-func (s *stage) event(object string, age time.Duration, reason, message string) *corev1.Event {
+func (s *stage) event(object string, age time.Duration, reason, message string) {
 	parts := strings.Split(object, "/")
 	s.Events = append(s.Events, corev1.Event{
 		InvolvedObject: corev1.ObjectReference{Kind: parts[0], Namespace: parts[1], Name: parts[2]},
 		Reason:         reason, Message: message, LastTimestamp: ago(age),
 	})
-	return &s.Events[len(s.Events)-1]
 }
 
 // status writes the Cluster Autoscaler's status as it does itself.

@@ -217,8 +217,8 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 
 	harness.Kubectl(t, "delete", "deployment", "--namespace=kueue-system", "kueue-controller-manager")
 	harness.Eventually(t, func() error {
 		_, err := harness.TryKubectl(t, "create", "job", "late", "--image=train", "--dry-run=server")
-		if err == nil || !strings.Contains(err.Error(), "connection refused") {
-			return fmt.Errorf("the webhook has not stopped with Kueue's pod: %v", err)
+		if answer := fmt.Sprint(err); !strings.Contains(answer, "connection refused") {
+			return fmt.Errorf("the webhook has not stopped with Kueue's pod: %s", answer)
 		}
 		return nil
 	})

@@ -20,7 +20,7 @@ func main() {
 		err = session.Call(filepath.Base(os.Args[0]), args)
 	}
 	// The user's command has spoken for itself, so only its status is passed on.
-	if exit, ok := err.(*exec.ExitError); ok {
+	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // A wrapped one is of a command of ours.
 		if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
 			os.Exit(128 + int(status.Signal()))
 		}
