@@ -108,6 +108,8 @@ jobs:
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+          # A preview discards its checkpoints, and they take most of a large one's time. Never set this for an update.
+          PULUMI_SKIP_CHECKPOINTS: "true"
         run: |
           pulumi preview --stack "$STACK" --refresh --json --non-interactive >"$RUNNER_TEMP/preview.json" || {
             jq -r '.diagnostics[]?.message' "$RUNNER_TEMP/preview.json"
