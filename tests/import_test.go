@@ -56,14 +56,21 @@ func copyOfRepository(t *testing.T) string {
 	return dir
 }
 
+// fillModuleCache fetches what go get and pulumi new's go mod tidy read and a build does not: every go.mod
+// file, and what other systems and the dependencies' tests import. It fails where our go.mod is not tidy.
+func fillModuleCache(t *testing.T) {
+	t.Helper()
+	inside := outsider{t: t, dir: harness.Root(t)}
+	inside.run("go", "mod", "graph")
+	inside.run("go", "mod", "tidy", "-diff")
+}
+
 // newOutsider has no network. Its module cache links to the real one for all but gpukube, so that the SDKs
 // are neither unpacked nor compiled again, and the made-up release does not outlive the test.
 func newOutsider(t *testing.T, proxies ...string) outsider {
 	t.Helper()
-	// A build loads only the go.mod files that it needs, and go get loads them all.
-	inside := outsider{t: t, dir: harness.Root(t)}
-	inside.run("go", "mod", "graph")
-	shared, own := inside.run("go", "env", "GOMODCACHE"), t.TempDir()
+	fillModuleCache(t)
+	shared, own := outsider{t: t}.run("go", "env", "GOMODCACHE"), t.TempDir()
 	for _, dir := range []string{".", "github.com", "cache/download", "cache/download/github.com"} {
 		require.NoError(t, os.MkdirAll(filepath.Join(own, dir), 0o700))
 		entries, err := os.ReadDir(filepath.Join(shared, dir))

@@ -26,8 +26,7 @@ func addPhantomPlugin(t *testing.T) {
 func TestTemplateGivesAProjectThatRuns(t *testing.T) {
 	t.Parallel()
 	if os.Getenv("SANDBOX_DIR") == "" {
-		// pulumi new runs go mod tidy, which also needs what the dependencies' tests import. The sandbox cannot fetch it.
-		outsider{t: t, dir: harness.Root(t)}.run("go", "list", "-e", "-test", "all")
+		fillModuleCache(t)
 	}
 	if !harness.Enter(t) {
 		return
